@@ -1,0 +1,1 @@
+"""Wakelog: a system of record for fleets of AI agents."""

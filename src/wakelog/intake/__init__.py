@@ -1,0 +1,1 @@
+"""Ways into the log other than its own event format."""

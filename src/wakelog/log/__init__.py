@@ -1,0 +1,1 @@
+"""The event log: appending, searching, streaming and totals."""

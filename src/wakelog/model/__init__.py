@@ -1,0 +1,1 @@
+"""The wire types and the rules that client and server share."""

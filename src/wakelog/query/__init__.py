@@ -1,0 +1,1 @@
+"""The search language: its grammar, its terms and its meaning."""
