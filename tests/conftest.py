@@ -1,0 +1,25 @@
+"""What holds for every test. Fixtures live in tests/support/, where each module is a plugin."""
+
+import os
+from pathlib import Path
+
+from hypothesis import HealthCheck, settings
+
+pytest_plugins = [
+    f"tests.support.{module.stem}" for module in sorted(Path(__file__).parent.glob("support/[!_]*.py"))
+]
+
+settings.register_profile(
+    "quick",
+    derandomize=True,
+    database=None,
+    deadline=None,
+    max_examples=50,
+    suppress_health_check=[HealthCheck.too_slow],
+)
+settings.register_profile("thorough", settings.get_profile("quick"), derandomize=False, max_examples=2000)
+settings.load_profile("quick")
+
+# A developer's own settings would point the tests at a real server or database.
+for name in [name for name in os.environ if name.startswith("WAKELOG_")]:
+    del os.environ[name]
