@@ -1,0 +1,58 @@
+"""`POST /events`, in as many requests as the limits call for."""
+
+from collections.abc import Iterable, Iterator
+from functools import partial
+
+import msgspec
+
+from wakelog.client.api import Api
+from wakelog.model import limits
+from wakelog.model.events import Receipt, Rejection
+from wakelog.model.problems import BadInput
+
+BATCH_EVENTS = limits.REQUEST_EVENTS // 5
+BATCH_BYTES = limits.REQUEST_BYTES // 8
+
+
+async def post_events(api: Api, ndjson: bytes, *, history: bool = False) -> Receipt:
+    try:
+        receipt: Receipt = await api.request(
+            "POST",
+            "/events",
+            params={"import": history or None},
+            content=ndjson,
+            headers={"content-type": "application/x-ndjson"},
+            into=Receipt,
+        )
+    except BadInput as problem:
+        if not problem.extra.get("rejected"):
+            raise
+        return msgspec.convert(problem.extra, Receipt)
+    return receipt
+
+
+async def post_batches(api: Api, bodies: Iterable[bytes], *, history: bool, patience: float) -> Receipt:
+    """One receipt for them all, its positions counted from the first event of the first body."""
+    total = Receipt()
+    for body in bodies:
+        post = partial(post_events, api, body, history=history)
+        receipt = await api.patiently(post, patience, repeatable=False)
+        before = total.accepted + total.duplicates + len(total.rejected)
+        total.accepted += receipt.accepted
+        total.duplicates += receipt.duplicates
+        total.rejected += [Rejection(before + each.index, each.detail) for each in receipt.rejected]
+        total.held += [agent for agent in receipt.held if agent not in total.held]
+    return total
+
+
+def batches(lines: Iterable[bytes]) -> Iterator[list[bytes]]:
+    batch: list[bytes] = []
+    size = 0
+    for line in lines:
+        if batch and (len(batch) == BATCH_EVENTS or size + len(line) > BATCH_BYTES):
+            yield batch
+            batch, size = [], 0
+        batch.append(line)
+        size += len(line) + 1
+    if batch:
+        yield batch

@@ -1,0 +1,98 @@
+"""The only part that differs between blocking and async use: moving bytes, and waiting."""
+
+import os
+import time
+import weakref
+from abc import ABC, abstractmethod
+from collections.abc import AsyncGenerator, AsyncIterator
+from contextlib import AbstractAsyncContextManager, aclosing, asynccontextmanager
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from asyncio import AbstractEventLoop
+
+    import httpx
+
+Reply = tuple["httpx.Response", AsyncIterator[bytes]]
+
+
+class Wire(ABC):
+    @abstractmethod
+    def open(self, method: str, url: str, **options: Any) -> AbstractAsyncContextManager[Reply]:
+        """The reply's head, and its body in pieces."""
+
+    @abstractmethod
+    async def sleep(self, seconds: float) -> None: ...
+
+    @abstractmethod
+    async def close(self) -> None: ...
+
+
+class BlockingWire(Wire):
+    def __init__(self) -> None:
+        # By process: a forked child that used its parent's sockets would read its parent's replies.
+        self._pools: dict[int, httpx.Client] = {}
+        weakref.finalize(self, _close_pool, self._pools).atexit = False  # type: ignore[misc]
+
+    @asynccontextmanager
+    async def open(self, method: str, url: str, **options: Any) -> AsyncIterator[Reply]:
+        import httpx
+
+        pool = self._pools.get(os.getpid()) or self._pools.setdefault(os.getpid(), httpx.Client())
+        with pool.stream(method, url, **options) as response:
+            async with aclosing(_pieces(response)) as pieces:
+                yield response, pieces
+
+    async def sleep(self, seconds: float) -> None:
+        time.sleep(seconds)  # noqa: ASYNC251
+
+    async def close(self) -> None:
+        _close_pool(self._pools)
+
+
+class AsyncWire(Wire):
+    def __init__(self) -> None:
+        # By loop: a connection dies with the loop that opened it.
+        self._pools: dict[AbstractEventLoop, tuple[httpx.AsyncClient, AsyncGenerator[Any, None]]] = {}
+
+    @asynccontextmanager
+    async def open(self, method: str, url: str, **options: Any) -> AsyncIterator[Reply]:
+        import asyncio
+
+        loop = asyncio.get_running_loop()
+        if loop not in self._pools:
+            lifetime = self._pool_for(loop)
+            self._pools[loop] = (await anext(lifetime), lifetime)
+        async with self._pools[loop][0].stream(method, url, **options) as response:
+            yield response, response.aiter_bytes()
+
+    async def sleep(self, seconds: float) -> None:
+        import asyncio
+
+        await asyncio.sleep(seconds)
+
+    async def close(self) -> None:
+        import asyncio
+
+        if entry := self._pools.get(asyncio.get_running_loop()):
+            await entry[1].aclose()
+
+    async def _pool_for(self, loop: "AbstractEventLoop") -> AsyncGenerator["httpx.AsyncClient", None]:
+        """A generator, because a loop that shuts down closes its generators, and so this pool."""
+        import httpx
+
+        async with httpx.AsyncClient() as pool:
+            try:
+                yield pool
+            finally:
+                del self._pools[loop]
+
+
+async def _pieces(response: "httpx.Response") -> AsyncGenerator[bytes, None]:
+    for piece in response.iter_bytes():
+        yield piece
+
+
+def _close_pool(pools: "dict[int, httpx.Client]") -> None:
+    if pool := pools.pop(os.getpid(), None):
+        pool.close()
