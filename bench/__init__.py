@@ -1,0 +1,1 @@
+"""Benchmarks of a real server on loopback. Run them with `scripts/bench`."""
