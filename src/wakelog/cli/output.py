@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 
 import typer
 
-from wakelog.cli.terminal import on_terminal, remark, safe, safe_json
+from wakelog.cli.terminal import on_terminal, remark, safe, safe_json, width
 from wakelog.model.events import encode
 
 T = TypeVar("T")
@@ -65,9 +65,9 @@ def print_record(record: Mapping[str, Any], *, as_json: bool = False) -> None:
         sys.stdout.flush()
         return
     shown = {safe(name): _cell(value) for name, value in record.items() if value is not None}
-    width = max(map(len, shown), default=0)
+    longest = max(map(len, shown), default=0)
     for name, value in shown.items():
-        typer.echo(typer.style(name.ljust(width), dim=True) + GAP + value)
+        typer.echo(typer.style(name.ljust(longest), dim=True) + GAP + value)
 
 
 def cells(item: T, columns: Mapping[str, Callable[[T], object]]) -> list[str]:
@@ -92,18 +92,18 @@ class Table:
 
     @classmethod
     def fitting(cls, rows: Sequence[Sequence[str]]) -> "Table":
-        widths = [min(max(map(_width, column)), WIDEST_COLUMN) for column in zip(*rows, strict=True)]
+        widths = [min(max(map(width, column)), WIDEST_COLUMN) for column in zip(*rows, strict=True)]
         return cls(widths[:-1])
 
     def print_heading(self, names: Sequence[str]) -> None:
-        padded = [name.upper().ljust(width) for name, width in zip(names, [*self._widths, 0], strict=True)]
+        padded = [name.upper().ljust(room) for name, room in zip(names, [*self._widths, 0], strict=True)]
         typer.secho(GAP.join(padded), bold=True)
 
     def print_row(self, row: Sequence[str]) -> None:
         line, used = "", 0
-        for cell, width in zip(row, self._widths, strict=False):
-            line += _coloured(cell) + " " * (width - _width(cell)) + GAP
-            used += max(width, _width(cell)) + len(GAP)
+        for cell, room in zip(row, self._widths, strict=False):
+            line += _coloured(cell) + " " * (room - width(cell)) + GAP
+            used += max(room, width(cell)) + len(GAP)
         room = max(get_terminal_size().columns - used, NARROWEST_LAST_COLUMN)
         typer.echo((line + _coloured(_shortened(row[-1], room))).rstrip())
 
@@ -113,18 +113,10 @@ def _coloured(cell: str) -> str:
     return typer.style(cell, fg=colour) if colour else cell
 
 
-def _width(text: str) -> int:
-    if text.isascii():
-        return len(text)
-    from rich.cells import cell_len
-
-    return cell_len(text)
-
-
 def _shortened(text: str, room: int) -> str:
-    if _width(text) <= room:
+    if width(text) <= room:
         return text
     text = text[: room - 1]
-    while _width(text) >= room:
+    while width(text) >= room:
         text = text[:-1]
     return text + "…"

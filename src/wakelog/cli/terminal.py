@@ -19,6 +19,15 @@ def safe_json(encoded: str) -> str:
     return _UNSAFE.sub(lambda found: f"\\u{ord(found[0]):04x}", encoded)
 
 
+def width(text: str) -> int:
+    """In columns: most Chinese characters take two, and accents none."""
+    if text.isascii():
+        return len(text)
+    from rich.cells import cell_len
+
+    return cell_len(text)
+
+
 def on_terminal() -> bool:
     return sys.stdout.isatty()
 
