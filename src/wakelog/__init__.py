@@ -1,7 +1,10 @@
 """Wakelog: a system of record for fleets of AI agents."""
 
+from wakelog.client.agent import Agent, AsyncAgent
 from wakelog.client.client import AsyncClient, Client
 from wakelog.client.errors import Held, Unreachable
+from wakelog.client.runs import Run
+from wakelog.client.tasks import Task
 from wakelog.model.events import Event, Receipt, Report
 from wakelog.model.problems import (
     BadInput,
@@ -15,7 +18,11 @@ from wakelog.model.problems import (
     Unavailable,
 )
 
+__version__ = "0.1.0"
+
 __all__ = [
+    "Agent",
+    "AsyncAgent",
     "AsyncClient",
     "BadInput",
     "Client",
@@ -27,6 +34,8 @@ __all__ = [
     "Problem",
     "Receipt",
     "Report",
+    "Run",
+    "Task",
     "Throttled",
     "TooLarge",
     "Unauthenticated",

@@ -58,12 +58,15 @@ class AsyncClient(Api):
         events: Iterable[Details | Mapping[str, Any]] | bytes,
         *,
         history: bool = False,
+        batch: str | None = None,
+        repeatable: bool = False,
         patience: float = 120,
     ) -> Receipt:
         """Stores events now, waiting out overload for up to `patience` seconds a request.
 
         Any number of events can be given. Bytes are JSON Lines, and go as one request.
-        `history` imports them: they then set off no budget, webhook or inbox item.
+        `history` imports them: they then set off no budget, webhook or inbox item. Calls that name
+        the same `batch` are one import. `repeatable` says that all have ids, so an outage is waited out too.
         """
         bodies: Iterable[bytes]
         if isinstance(events, bytes):
@@ -72,7 +75,8 @@ class AsyncClient(Api):
             raise TypeError("send() takes a list of events, or JSON Lines as bytes.")
         else:
             bodies = map(b"\n".join, sending.batches(map(encode, events)))
-        return await sending.post_batches(self, bodies, history=history, patience=patience)
+        params = {"import": True, "batch": batch or new_id()} if history else {}
+        return await sending.post_batches(self, bodies, params, patience=patience, repeatable=repeatable)
 
     async def export(
         self,

@@ -5,7 +5,7 @@ from functools import partial
 
 import msgspec
 
-from wakelog.client.api import Api
+from wakelog.client.api import Api, Params
 from wakelog.model import limits
 from wakelog.model.events import Receipt, Rejection
 from wakelog.model.problems import BadInput
@@ -14,12 +14,12 @@ BATCH_EVENTS = limits.REQUEST_EVENTS // 5
 BATCH_BYTES = limits.REQUEST_BYTES // 8
 
 
-async def post_events(api: Api, ndjson: bytes, *, history: bool = False) -> Receipt:
+async def post_events(api: Api, ndjson: bytes, params: Params | None = None) -> Receipt:
     try:
         receipt: Receipt = await api.request(
             "POST",
             "/events",
-            params={"import": history or None},
+            params=params,
             content=ndjson,
             headers={"content-type": "application/x-ndjson"},
             into=Receipt,
@@ -31,18 +31,28 @@ async def post_events(api: Api, ndjson: bytes, *, history: bool = False) -> Rece
     return receipt
 
 
-async def post_batches(api: Api, bodies: Iterable[bytes], *, history: bool, patience: float) -> Receipt:
+async def post_batches(
+    api: Api, bodies: Iterable[bytes], params: Params, *, patience: float, repeatable: bool
+) -> Receipt:
     """One receipt for them all, its positions counted from the first event of the first body."""
     total = Receipt()
     for body in bodies:
-        post = partial(post_events, api, body, history=history)
-        receipt = await api.patiently(post, patience, repeatable=False)
-        before = total.accepted + total.duplicates + len(total.rejected)
-        total.accepted += receipt.accepted
-        total.duplicates += receipt.duplicates
-        total.rejected += [Rejection(before + each.index, each.detail) for each in receipt.rejected]
-        total.held += [agent for agent in receipt.held if agent not in total.held]
+        post = partial(post_events, api, body, params)
+        total = combine(total, await api.patiently(post, patience, repeatable=repeatable))
     return total
+
+
+def combine(first: Receipt, second: Receipt) -> Receipt:
+    return Receipt(
+        accepted=first.accepted + second.accepted,
+        duplicates=first.duplicates + second.duplicates,
+        rejected=first.rejected + [Rejection(counted(first) + r.index, r.detail) for r in second.rejected],
+        held=list(dict.fromkeys(first.held + second.held)),
+    )
+
+
+def counted(receipt: Receipt) -> int:
+    return receipt.accepted + receipt.duplicates + len(receipt.rejected)
 
 
 def batches(lines: Iterable[bytes]) -> Iterator[list[bytes]]:

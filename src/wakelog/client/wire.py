@@ -4,15 +4,18 @@ import os
 import time
 import weakref
 from abc import ABC, abstractmethod
-from collections.abc import AsyncGenerator, AsyncIterator
+from collections.abc import AsyncGenerator, AsyncIterator, Callable
 from contextlib import AbstractAsyncContextManager, aclosing, asynccontextmanager
-from typing import TYPE_CHECKING, Any
+from functools import cache
+from typing import TYPE_CHECKING, Any, TypeVar
 
 if TYPE_CHECKING:
     from asyncio import AbstractEventLoop
+    from ssl import SSLContext
 
     import httpx
 
+T = TypeVar("T")
 Reply = tuple["httpx.Response", AsyncIterator[bytes]]
 
 
@@ -25,6 +28,9 @@ class Wire(ABC):
     async def sleep(self, seconds: float) -> None: ...
 
     @abstractmethod
+    async def run_blocking(self, work: Callable[[], T]) -> T: ...
+
+    @abstractmethod
     async def close(self) -> None: ...
 
 
@@ -32,19 +38,25 @@ class BlockingWire(Wire):
     def __init__(self) -> None:
         # By process: a forked child that used its parent's sockets would read its parent's replies.
         self._pools: dict[int, httpx.Client] = {}
-        weakref.finalize(self, _close_pool, self._pools).atexit = False  # type: ignore[misc]
+        weakref.finalize(self, _close_pool, self._pools).atexit = False
 
     @asynccontextmanager
     async def open(self, method: str, url: str, **options: Any) -> AsyncIterator[Reply]:
-        import httpx
-
-        pool = self._pools.get(os.getpid()) or self._pools.setdefault(os.getpid(), httpx.Client())
-        with pool.stream(method, url, **options) as response:
+        with self.pool().stream(method, url, **options) as response:
             async with aclosing(_pieces(response)) as pieces:
                 yield response, pieces
 
+    def pool(self) -> "httpx.Client":
+        import httpx
+
+        process = os.getpid()
+        return self._pools.get(process) or self._pools.setdefault(process, httpx.Client(verify=_trust()))
+
     async def sleep(self, seconds: float) -> None:
         time.sleep(seconds)  # noqa: ASYNC251
+
+    async def run_blocking(self, work: Callable[[], T]) -> T:
+        return work()
 
     async def close(self) -> None:
         _close_pool(self._pools)
@@ -71,6 +83,11 @@ class AsyncWire(Wire):
 
         await asyncio.sleep(seconds)
 
+    async def run_blocking(self, work: Callable[[], T]) -> T:
+        import asyncio
+
+        return await asyncio.to_thread(work)
+
     async def close(self) -> None:
         import asyncio
 
@@ -81,11 +98,19 @@ class AsyncWire(Wire):
         """A generator, because a loop that shuts down closes its generators, and so this pool."""
         import httpx
 
-        async with httpx.AsyncClient() as pool:
+        async with httpx.AsyncClient(verify=_trust()) as pool:
             try:
                 yield pool
             finally:
                 del self._pools[loop]
+
+
+@cache
+def _trust() -> "SSLContext":
+    """Loading the root certificates is most of what a new pool costs."""
+    import httpx
+
+    return httpx.create_ssl_context()
 
 
 async def _pieces(response: "httpx.Response") -> AsyncGenerator[bytes, None]:
