@@ -1,0 +1,8 @@
+// What every page loads.
+
+import "./actions.js";
+import "./live.js";
+import { localise, shareZone } from "./times.js";
+
+shareZone();
+localise(document);
