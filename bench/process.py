@@ -4,6 +4,7 @@ import subprocess
 import time
 from collections.abc import Mapping, Sequence
 from contextlib import closing, suppress
+from ipaddress import ip_address
 from pathlib import Path
 from typing import Self
 
@@ -50,6 +51,11 @@ class ServerProcess:
     def memory_mb(self) -> float:
         """Resident memory added up, so a page that two processes share counts twice."""
         return sum(one.memory_info().rss for one in self.tree()) / 1e6
+
+    def listening_beyond_loopback(self) -> list[str]:
+        sockets = [socket for process in self.tree() for socket in process.net_connections()]
+        addresses = [one.laddr for one in sockets if one.status == psutil.CONN_LISTEN and one.laddr]
+        return [f"{ip}:{port}" for ip, port in addresses if not ip_address(ip).is_loopback]
 
     def stop(self) -> None:
         if self.process.poll() is not None:
