@@ -9,6 +9,7 @@ import typer
 from typer.core import TyperGroup, TyperOption
 from typer.main import get_command
 
+from wakelog import __version__
 from wakelog.cli import commands
 from wakelog.cli.terminal import complain
 from wakelog.model.problems import Problem
@@ -47,7 +48,8 @@ def _give_variables(command: Any) -> None:
 
 class Root(TyperGroup):
     def __init__(self, **settings: Any) -> None:
-        super().__init__(**settings | {"commands": Commands()})
+        settings["commands"] = Commands()
+        super().__init__(**settings)
 
     def list_commands(self, ctx: Any) -> list[str]:
         return list(self.commands)
@@ -75,9 +77,7 @@ app = typer.Typer(
 
 def _print_version(asked: bool) -> None:
     if asked:
-        from importlib.metadata import version
-
-        typer.echo(f"wakelog {version('wakelog')}")
+        typer.echo(f"wakelog {__version__}")
         raise typer.Exit
 
 

@@ -8,7 +8,7 @@ import zlib
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
-from typing import IO
+from typing import IO, Any
 
 from wakelog.cli.importing.rows import LONGEST_ROW
 from wakelog.model.problems import BadInput
@@ -57,7 +57,7 @@ def open_source(path: Path, encoding: str | None) -> Iterator[Source]:
     with ExitStack() as stack:
         stored = sys.stdin.buffer if path == STANDARD_INPUT else stack.enter_context(path.open("rb"))
         try:
-            plain = io.BufferedReader(stored)  # type: ignore[type-var]
+            plain: io.BufferedReader[Any] = io.BufferedReader(stored)  # type: ignore[type-var]
             if plain.peek(2).startswith(GZIP):
                 plain = io.BufferedReader(gzip.GzipFile(fileobj=plain))
             start = plain.peek(4)[:4]
