@@ -1,9 +1,12 @@
 """Wakelog: a system of record for fleets of AI agents."""
 
+from wakelog.client.activities import Activity, AsyncActivity
 from wakelog.client.agent import Agent, AsyncAgent
+from wakelog.client.approvals import Approval, AsyncApproval
 from wakelog.client.client import AsyncClient, Client
 from wakelog.client.errors import Held, Unreachable
 from wakelog.client.runs import Run
+from wakelog.client.shapes import Item
 from wakelog.client.tasks import Task
 from wakelog.model.events import Event, Receipt, Report
 from wakelog.model.problems import (
@@ -21,8 +24,12 @@ from wakelog.model.problems import (
 __version__ = "0.1.0"
 
 __all__ = [
+    "Activity",
     "Agent",
+    "Approval",
+    "AsyncActivity",
     "AsyncAgent",
+    "AsyncApproval",
     "AsyncClient",
     "BadInput",
     "Client",
@@ -30,6 +37,7 @@ __all__ = [
     "Event",
     "Forbidden",
     "Held",
+    "Item",
     "NotFound",
     "Problem",
     "Receipt",

@@ -4,15 +4,18 @@ import random
 import time
 from collections.abc import AsyncGenerator, AsyncIterator, Awaitable, Callable, Iterator, Mapping
 from contextlib import asynccontextmanager
+from functools import partial
 from typing import Any, TypeVar
 
 import msgspec
 
 from wakelog.client.address import API, Address
 from wakelog.client.errors import Unreachable, problem_from
+from wakelog.client.values import given, plain
 from wakelog.client.wire import Reply, Wire
 from wakelog.model import limits
 from wakelog.model.events import encode
+from wakelog.model.ids import new_id
 from wakelog.model.pages import Page
 from wakelog.model.problems import Problem, Throttled, Unavailable
 
@@ -21,6 +24,7 @@ Params = Mapping[str, Any]
 
 CONNECT_SECONDS = 5.0
 REPLY_SECONDS = 60.0
+LONG_POLL_SECONDS = 25.0
 LONGEST_PAUSE = 5.0
 
 
@@ -115,6 +119,15 @@ class Api:
                 if unsafe or time.monotonic() + pause > deadline:
                     raise
             await self.wire.sleep(pause)
+
+    async def create(self, path: str, fields: Mapping[str, Any], into: type[T], patience: float) -> T:
+        """A POST under an id, which makes it safe to repeat through a short outage."""
+        body = plain(given(**{**fields, "id": fields.get("id") or new_id()}))
+        post = partial(
+            self.request, "POST", path, json=body, into=into, timeout=max(patience, CONNECT_SECONDS)
+        )
+        created: T = await self.patiently(post, patience, repeatable=True)
+        return created
 
 
 def backoff() -> Iterator[float]:

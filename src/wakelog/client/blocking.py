@@ -23,6 +23,16 @@ class Twin(Generic[A]):
         return repr(self._twin).removeprefix("Async")
 
 
+class mirrored(Generic[T]):
+    """An attribute that is read from the async object."""
+
+    def __set_name__(self, _: type, name: str) -> None:
+        self._name = name
+
+    def __get__(self, face: Twin[Any] | None, _: type) -> T:
+        return getattr(face._twin, self._name) if face is not None else self  # type: ignore[return-value]
+
+
 def finish(coroutine: Coroutine[Any, Any, T]) -> T:
     try:
         coroutine.send(None)

@@ -6,6 +6,7 @@ import os
 import sys
 import threading
 import time
+from collections import deque
 from functools import cache
 from pathlib import Path
 
@@ -38,6 +39,7 @@ class Courier:
         self.spool = Spool(folder, spool_limit())
         self.delivery = Delivery(address, self.spool)
         self.trouble: Problem | None = None
+        self.answers_seen: deque[str] = deque(maxlen=1000)
         self.start_afresh()
 
     def start_afresh(self) -> None:

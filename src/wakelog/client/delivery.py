@@ -32,8 +32,8 @@ class Delivery:
     def __init__(self, address: Address, spool: Spool) -> None:
         wire = BlockingWire()
         # Imports happen here and not in the courier's thread, where a fork could leave them half done.
-        wire.pool()
-        self._api = Api(address, wire)
+        wire.pool(address.url)
+        self.api = Api(address, wire)
         self._spool = spool
         self._identity: Identity | None = None
         self.held = False
@@ -44,7 +44,7 @@ class Delivery:
             self._me()
         sent = self._empty(self._spool, left_for=0 if everything else COURTESY_SECONDS)
         if ask_about_hold and not sent and (me := self._me()).kind == "agent":
-            agent = finish(self._api.request("GET", f"/agents/{segment(me.id)}", timeout=10))
+            agent = finish(self.api.request("GET", f"/agents/{segment(me.id)}", timeout=10))
             self._note_hold(bool(agent.get("hold")))
         return sent
 
@@ -71,7 +71,7 @@ class Delivery:
 
     def _post(self, batch: list[bytes]) -> Receipt:
         try:
-            receipt = finish(sending.post_events(self._api, b"\n".join(batch)))
+            receipt = finish(sending.post_events(self.api, b"\n".join(batch)))
         except TooLarge as problem:
             # A proxy may take less than the server does.
             if len(batch) == 1:
@@ -79,15 +79,15 @@ class Delivery:
             half = len(batch) // 2
             return sending.combine(self._post(batch[:half]), self._post(batch[half:]))
         if sending.counted(receipt) != len(batch):
-            raise Problem(f"{self._api.address.url} did not account for every event that it was sent.")
+            raise Problem(f"{self.api.address.url} did not account for every event that it was sent.")
         return receipt
 
     def _me(self) -> Identity:
         if self._identity is None:
-            identity: Identity = finish(self._api.request("GET", "/me", into=Identity, timeout=10))
+            identity: Identity = finish(self.api.request("GET", "/me", into=Identity, timeout=10))
             self._identity = identity
             if identity.kind == "agent":
-                self._inherit(f"{self._api.address.url} {identity.company} {identity.id}")
+                self._inherit(f"{self.api.address.url} {identity.company} {identity.id}")
         return self._identity
 
     def _inherit(self, owner: str) -> None:

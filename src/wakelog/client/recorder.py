@@ -11,7 +11,7 @@ from wakelog.client.courier import courier_for
 from wakelog.client.holds import Gate
 from wakelog.client.runs import Run
 from wakelog.client.tasks import Task
-from wakelog.client.values import plain
+from wakelog.client.values import given, plain
 from wakelog.model import limits
 from wakelog.model.events import Actor, Report, Subject, Usage, encode
 from wakelog.model.ids import new_id
@@ -108,5 +108,4 @@ class Recorder:
 
     def _upkeep(self, verb: str, **details: Any) -> EventId:
         conversation = scope.current(self._courier).conversation
-        given = {name: value for name, value in details.items() if value is not None}
-        return self.log(f"lifecycle.{verb}", conversation=conversation, payload=given)
+        return self.log(f"lifecycle.{verb}", conversation=conversation, payload=given(**details))

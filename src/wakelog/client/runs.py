@@ -5,7 +5,9 @@ from decimal import Decimal
 from typing import TYPE_CHECKING, Any, Self
 
 from wakelog.client import scope
-from wakelog.client.work import Work, given, interrupted
+from wakelog.client.failures import interrupted
+from wakelog.client.values import given
+from wakelog.client.work import Work
 from wakelog.model.events import Usage
 
 if TYPE_CHECKING:

@@ -1,20 +1,25 @@
 """What the running code is in the middle of, so that events and activities are filed under it."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from contextvars import ContextVar
 from typing import TYPE_CHECKING, NamedTuple
 
 if TYPE_CHECKING:
     from wakelog.client.runs import Run
+    from wakelog.client.shapes import Item
     from wakelog.client.tasks import Task
 
 
 class Scope(NamedTuple):
     task: "Task | None" = None
     run: "Run | None" = None
-    conversation: str | None = None
-    origin: str | None = None
-    private: tuple[str, ...] = ()
-    """Texts that must not reach the log inside an error's message."""
+    item: "Item | None" = None
+    activity: str | None = None
+
+    @property
+    def conversation(self) -> str | None:
+        return self.item.conversation if self.item else None
 
 
 _NOWHERE = Scope()
@@ -34,3 +39,12 @@ def enter(agent: object, scope: Scope) -> Scope:
         del scopes[agent]
     _scopes.set(scopes)
     return outer
+
+
+@contextmanager
+def inside(agent: object, scope: Scope) -> Iterator[None]:
+    outer = enter(agent, scope)
+    try:
+        yield
+    finally:
+        enter(agent, outer)

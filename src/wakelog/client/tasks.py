@@ -5,8 +5,10 @@ from typing import TYPE_CHECKING, Any, Self
 
 from wakelog.client import scope
 from wakelog.client.errors import Held
+from wakelog.client.failures import interrupted
 from wakelog.client.runs import Run
-from wakelog.client.work import Work, given, interrupted
+from wakelog.client.values import given
+from wakelog.client.work import Work
 
 if TYPE_CHECKING:
     from wakelog.client.recorder import Fields, Recorder

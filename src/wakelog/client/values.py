@@ -14,8 +14,6 @@ import msgspec
 
 from wakelog.model import limits
 
-LONGEST_ERROR = 2_000
-
 
 def plain(value: Any, inside: tuple[int, ...] = ()) -> Any:
     kind = type(value)
@@ -43,16 +41,12 @@ def plain(value: Any, inside: tuple[int, ...] = ()) -> Any:
         return f"[unreadable {kind.__name__}]"
 
 
-def describe(error: BaseException, *, withhold: tuple[str, ...] = ()) -> str:
-    """`ValueError: the message`, without secrets or the private texts in `withhold`, and not too long."""
-    from wakelog.model.redaction import redact_text
+def given(**values: Any) -> dict[str, Any]:
+    return {name: value for name, value in values.items() if value is not None}
 
-    text = plain(error)
-    for private in sorted(filter(None, withhold), key=len, reverse=True):
-        text = text.replace(private, "[withheld]").replace(repr(private)[1:-1], "[withheld]")
-    text = redact_text(text)
-    extra = len(text) - LONGEST_ERROR
-    return text if extra <= 0 else f"{text[:LONGEST_ERROR]}… ({extra:,} more characters)"
+
+def seconds(span: timedelta | float) -> float:
+    return span.total_seconds() if isinstance(span, timedelta) else span
 
 
 def _whole_characters(text: str) -> str:

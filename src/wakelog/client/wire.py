@@ -20,6 +20,8 @@ Reply = tuple["httpx.Response", AsyncIterator[bytes]]
 
 
 class Wire(ABC):
+    """The way to one server."""
+
     @abstractmethod
     def open(self, method: str, url: str, **options: Any) -> AbstractAsyncContextManager[Reply]:
         """The reply's head, and its body in pieces."""
@@ -42,15 +44,15 @@ class BlockingWire(Wire):
 
     @asynccontextmanager
     async def open(self, method: str, url: str, **options: Any) -> AsyncIterator[Reply]:
-        with self.pool().stream(method, url, **options) as response:
+        with self.pool(url).stream(method, url, **options) as response:
             async with aclosing(_pieces(response)) as pieces:
                 yield response, pieces
 
-    def pool(self) -> "httpx.Client":
+    def pool(self, url: str) -> "httpx.Client":
         import httpx
 
         process = os.getpid()
-        return self._pools.get(process) or self._pools.setdefault(process, httpx.Client(verify=_trust()))
+        return self._pools.get(process) or self._pools.setdefault(process, httpx.Client(verify=_trust(url)))
 
     async def sleep(self, seconds: float) -> None:
         time.sleep(seconds)  # noqa: ASYNC251
@@ -73,7 +75,7 @@ class AsyncWire(Wire):
 
         loop = asyncio.get_running_loop()
         if loop not in self._pools:
-            lifetime = self._pool_for(loop)
+            lifetime = self._pool_for(loop, url)
             self._pools[loop] = (await anext(lifetime), lifetime)
         async with self._pools[loop][0].stream(method, url, **options) as response:
             yield response, response.aiter_bytes()
@@ -94,20 +96,28 @@ class AsyncWire(Wire):
         if entry := self._pools.get(asyncio.get_running_loop()):
             await entry[1].aclose()
 
-    async def _pool_for(self, loop: "AbstractEventLoop") -> AsyncGenerator["httpx.AsyncClient", None]:
+    async def _pool_for(
+        self, loop: "AbstractEventLoop", url: str
+    ) -> AsyncGenerator["httpx.AsyncClient", None]:
         """A generator, because a loop that shuts down closes its generators, and so this pool."""
         import httpx
 
-        async with httpx.AsyncClient(verify=_trust()) as pool:
+        async with httpx.AsyncClient(verify=_trust(url)) as pool:
             try:
                 yield pool
             finally:
                 del self._pools[loop]
 
 
+def _trust(url: str) -> "SSLContext":
+    """Loading the root certificates is most of what a new pool costs, so plain HTTP gets none."""
+    import ssl
+
+    return _roots() if url.lower().startswith("https:") else ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+
+
 @cache
-def _trust() -> "SSLContext":
-    """Loading the root certificates is most of what a new pool costs."""
+def _roots() -> "SSLContext":
     import httpx
 
     return httpx.create_ssl_context()

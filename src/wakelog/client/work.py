@@ -2,10 +2,12 @@
 
 import time
 from abc import ABC, abstractmethod
+from contextlib import AbstractContextManager
 from typing import TYPE_CHECKING, Any, Self, Unpack
 
 from wakelog.client import scope
-from wakelog.client.values import describe
+from wakelog.client.failures import describe, unless_clean_exit
+from wakelog.client.values import given
 from wakelog.model.ids import new_id
 
 if TYPE_CHECKING:
@@ -40,6 +42,11 @@ class Work(ABC):
     @abstractmethod
     def _scope(self, outer: scope.Scope) -> scope.Scope: ...
 
+    def current(self) -> AbstractContextManager[None]:
+        """Files what happens within under this work, without starting or ending it."""
+        owner = self._agent._courier
+        return scope.inside(owner, self._scope(scope.current(owner)))
+
     def __enter__(self) -> Self:
         self.start()
         owner = self._agent._courier
@@ -47,9 +54,8 @@ class Work(ABC):
         return self
 
     def __exit__(self, _: object, error: BaseException | None, __: object) -> None:
-        finished_well = isinstance(error, SystemExit) and not error.code
         try:
-            self.end(None if finished_well else error)
+            self.end(unless_clean_exit(error))
         finally:
             scope.enter(self._agent._courier, self._outer)
 
@@ -62,19 +68,11 @@ class Work(ABC):
     def _outcome(self, error: BaseException | str | None) -> dict[str, Any]:
         self._ended = True
         if isinstance(error, BaseException):
-            error = describe(error, withhold=scope.current(self._agent._courier).private)
+            item = scope.current(self._agent._courier).item
+            error = describe(error, item and item.text)
         return given(
             duration_ms=None if self._started is None else round((time.monotonic() - self._started) * 1000),
             checkpoint=self.checkpoint,
             tokens=self.tokens or None,
             error=error,
         )
-
-
-def interrupted(error: BaseException) -> bool:
-    """Stopped from outside, by Ctrl-C or cancellation, rather than gone wrong."""
-    return not isinstance(error, Exception | SystemExit)
-
-
-def given(**values: Any) -> dict[str, Any]:
-    return {name: value for name, value in values.items() if value is not None}
