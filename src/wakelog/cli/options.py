@@ -5,7 +5,8 @@ from typing import Annotated
 
 from typer import Option
 
-DEFAULT_URL = "http://127.0.0.1:8470"
+from wakelog.client.address import DEFAULT_URL as DEFAULT_URL
+
 DEFAULT_DATA = Path("wakelog-data")
 
 Url = Annotated[str, Option("--url", metavar="URL", help="The server's address.")]
@@ -14,6 +15,7 @@ Key = Annotated[
     Option("--key", metavar="KEY", help="Your key. Prefer the variable: other users can see arguments."),
 ]
 AsJson = Annotated[bool, Option("--json", help="Print JSON Lines, as when the output is piped.")]
+Yes = Annotated[bool, Option("--yes", help="Do not ask for confirmation on a terminal.")]
 
 Data = Annotated[Path, Option("--data", metavar="DIR", help="The data folder.")]
 Db = Annotated[

@@ -74,6 +74,14 @@ def cells(item: T, columns: Mapping[str, Callable[[T], object]]) -> list[str]:
     return [_cell(value_of(item)) for value_of in columns.values()]
 
 
+def field(name: str) -> Callable[[Mapping[str, Any]], object]:
+    return lambda record: record.get(name)
+
+
+def time_field(name: str) -> Callable[[Mapping[str, Any]], object]:
+    return lambda record: local_time(record.get(name))
+
+
 def local_time(moment: str | None) -> str | None:
     return moment and datetime.fromisoformat(moment).astimezone().strftime("%Y-%m-%d %H:%M:%S")
 

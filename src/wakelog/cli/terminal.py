@@ -50,6 +50,12 @@ def complain(message: str) -> None:
     typer.echo(f"{typer.style('Error:', fg='red', bold=True)} {safe(message)}", err=True)
 
 
+def confirm(question: str, *, already: bool) -> None:
+    """Only a person is asked: a script means what it says."""
+    if not already and sys.stdin.isatty():
+        typer.confirm(safe(question), abort=True, err=True)
+
+
 def count(number: int, noun: str) -> str:
     """`1 event`, `2,500 events`."""
     return f"{number:,} {noun}{'' if number == 1 else 's'}"

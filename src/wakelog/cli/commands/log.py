@@ -1,13 +1,12 @@
-import sys
 from typing import Annotated, Any
 
-import msgspec
 import typer
 
 from wakelog import Client
 from wakelog.cli.options import DEFAULT_URL, Key, Url
 from wakelog.cli.terminal import say, warn
-from wakelog.model import limits
+from wakelog.cli.values import json_object
+from wakelog.client.values import given
 from wakelog.model.ids import new_id
 from wakelog.model.problems import BadInput
 
@@ -45,8 +44,8 @@ def log(
     key: Key = None,
 ) -> None:
     """Store one event and print its id."""
-    usage = _given(model=model, input_tokens=input_tokens, output_tokens=output_tokens, cost_usd=cost)
-    event = _given(
+    usage = given(model=model, input_tokens=input_tokens, output_tokens=output_tokens, cost_usd=cost)
+    event = given(
         id=id or new_id(),
         time=time,
         type=type,
@@ -59,7 +58,7 @@ def log(
         note=words or note,
         usage=usage or None,
         sensitive=sensitive or None,
-        payload=payload and _payload(payload),
+        payload=json_object("--payload", payload),
     )
     with Client(url, key) as client:
         receipt = client.send([event], patience=PATIENCE_SECONDS)
@@ -68,17 +67,3 @@ def log(
     say(event["id"])
     for held in receipt.held:
         warn(f"{held} is on hold and should start no new work.")
-
-
-def _given(**fields: Any) -> dict[str, Any]:
-    return {name: value for name, value in fields.items() if value is not None}
-
-
-def _payload(text: str) -> dict[str, Any]:
-    encoded = sys.stdin.buffer.read(limits.REQUEST_BYTES) if text == "-" else text
-    try:
-        return msgspec.json.decode(encoded, type=dict[str, Any])
-    except (ValueError, RecursionError) as error:
-        raise BadInput(
-            f'--payload must be a JSON object, such as \'{{"version": "4.2"}}\'. {error}.'
-        ) from None

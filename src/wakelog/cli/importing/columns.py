@@ -33,6 +33,10 @@ OTHER_NAMES = {
 }
 
 _PAYLOAD_PATH = re.compile(r"\s*payload\.(.+?)\s*", re.IGNORECASE | re.DOTALL)
+_QUANTITY = re.compile(
+    r"(?:^|[\W_])(?:amount|price|total|count|quantity|duration|tokens|usd|ms|seconds)\W?$",
+    re.IGNORECASE,
+)
 _WITH_UNIT = re.compile(r"(.*?)\s*[(\[]([^()\[\]]*)[)\]]\s*")
 
 
@@ -56,6 +60,12 @@ def field_for(name: str) -> str | None:
         return field
     timed = _WITH_UNIT.fullmatch(name)
     return field if timed and (field := _FIELDS.get(_letters(timed[1]))) in ("time", "date") else None
+
+
+@lru_cache(maxsize=4096)
+def is_quantity(name: str) -> bool:
+    """Under `amount_usd`, 1,200 is a number. Under `version` or `phone` it may not be."""
+    return _QUANTITY.search(name) is not None
 
 
 def zone_in(name: str) -> str | None:

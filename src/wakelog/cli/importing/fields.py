@@ -7,10 +7,10 @@ from typing import Any
 
 import msgspec
 
-from wakelog.cli.importing.columns import READ_ONLY, field_for, zone_in
+from wakelog.cli.importing.columns import READ_ONLY, field_for, is_quantity, zone_in
 from wakelog.cli.importing.conventions import Convention, DecimalMark
 from wakelog.cli.importing.dates import Dates
-from wakelog.cli.importing.numbers import read_amount, read_count
+from wakelog.cli.importing.numbers import is_amount, read_amount, read_count
 from wakelog.cli.importing.rows import Unreadable, quoted
 from wakelog.model.events import encode
 
@@ -33,23 +33,22 @@ class Fields:
     def of(self, values: Mapping[str, Any], *, from_table: bool) -> dict[str, Any]:
         """A table's own columns go into the payload. In JSON, an unknown key is a mistake."""
         event: dict[str, Any] = {}
+        for name in values:
+            if field_for(name) is None:
+                if not from_table:
+                    raise Unreadable(f"An event has no field {quoted(name)}. Put your own data in `payload`.")
+                self.put_in_payload[name] = None
         named = by_field(values, from_table=from_table)
         for field, (name, value) in _with_date_joined(named).items():
             try:
                 _put(event, field, self._value(field, name, value, from_table))
             except Unreadable as error:
                 raise Unreadable(f"{name}: {error}") from None
-        for name, value in values.items():
-            if field_for(name) is None:
-                if not from_table:
-                    raise Unreadable(f"An event has no field {quoted(name)}. Put your own data in `payload`.")
-                _put(event, "payload", {name: _scalar(value)})
-                self.put_in_payload[name] = None
         return _with_type(_with_actor(event))
 
     def _value(self, field: str, name: str, value: Any, from_table: bool) -> Any:
         if field.startswith("payload."):
-            return _scalar(value) if from_table else value
+            return self._cell(name, value) if from_table else value
         if isinstance(value, dict | list):
             return value
         text = str(value).strip()
@@ -67,13 +66,19 @@ class Fields:
             return text.lower()
         return value if isinstance(value, str) and (field == "note" or not from_table) else text
 
+    def _cell(self, name: str, cell: str) -> Any:
+        if is_quantity(name) and is_amount(cell):
+            amount = read_amount(cell, self._decimal_mark)
+            return int(amount) if amount == int(amount) else amount
+        return _scalar(cell)
+
 
 def by_field(values: Mapping[str, Any], *, from_table: bool) -> dict[str, tuple[str, Any]]:
     """The name and value that each dotted field has in this row, if it has one."""
     named: dict[str, tuple[str, Any]] = {}
     for name, value in values.items():
-        field = field_for(name)
-        if field is None or field in IGNORED or _is_empty(field, value, from_table):
+        field = field_for(name) or f"payload.{name}"
+        if field in IGNORED or _is_empty(field, value, from_table):
             continue
         for path, part in _parts(field, value):
             if path in named and named[path][1] != part:
@@ -89,7 +94,8 @@ def _is_empty(field: str, value: Any, from_table: bool) -> bool:
         return False
     if not isinstance(value, str):
         return value is None
-    return not value.strip() or (from_table and field != "note" and value.strip() in NOTHING)
+    is_prose = field == "note" or (field.startswith("payload.") and not is_quantity(field))
+    return not value.strip() or (from_table and not is_prose and value.strip() in NOTHING)
 
 
 def _parts(field: str, value: Any) -> list[tuple[str, Any]]:

@@ -1,6 +1,7 @@
 """Costs and counts as people and spreadsheets spell them."""
 
 import re
+import unicodedata
 from decimal import Decimal
 
 from wakelog.cli.importing.conventions import Convention, DecimalMark
@@ -13,6 +14,10 @@ _SPELLINGS = {
     )
     for mark, point, group in ((DecimalMark.POINT, ".", ","), (DecimalMark.COMMA, ",", "."))
 }
+
+
+def is_amount(text: str) -> bool:
+    return bool(_readings(text))
 
 
 def mark_shown_by(text: str) -> DecimalMark | None:
@@ -44,7 +49,7 @@ def read_count(text: str) -> int:
 
 
 def _readings(text: str) -> dict[DecimalMark, Decimal]:
-    digits = _DECORATION.sub("", text)
+    digits = _DECORATION.sub("", unicodedata.normalize("NFKC", text))
     plain = {
         DecimalMark.POINT: digits.replace(",", ""),
         DecimalMark.COMMA: digits.replace(".", "").replace(",", "."),

@@ -1,7 +1,7 @@
 """A file's events, ready to send, and its faults."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import closing
 from dataclasses import dataclass
 from datetime import tzinfo
@@ -11,7 +11,7 @@ from typing import Any
 import msgspec
 
 from wakelog.cli.importing import json_rows
-from wakelog.cli.importing.columns import READ_ONLY
+from wakelog.cli.importing.columns import READ_ONLY, is_quantity
 from wakelog.cli.importing.conventions import Convention, DateOrder, DecimalMark
 from wakelog.cli.importing.dates import Dates, order_shown_by
 from wakelog.cli.importing.fields import Fields, by_field, decode
@@ -73,7 +73,10 @@ class Reader:
                 self._delimiter = header.delimiter
                 return table_rows(source.lines(), header)
             if source.head.strip() and '\n{"' not in source.head:
-                raise BadInput(f"{self._path} is neither JSON objects nor a table with a `type` column.")
+                raise BadInput(
+                    f"{self._path} is neither JSON objects nor a table with a `type` column. "
+                    "If it is a workbook, save it as CSV."
+                )
         return json_rows.line_rows(source.lines())
 
     def _event(self, row: Row, ids: Identities) -> Ready | Fault:
@@ -83,6 +86,8 @@ class Reader:
                 if _is_clean(json):
                     return Ready(row.line, json)
             fields = self._fields.of(_values(row), from_table=isinstance(row.content, dict))
+            if "type" not in fields:
+                raise Unreadable("This row has no type, such as task.completed.")
             report = msgspec.convert(fields, Report)
             report.id = report.id or ids.next_for(report)
             return Ready(row.line, encode(report))
@@ -97,14 +102,14 @@ class Reader:
             return Fault(row.line, _explain_malformed(str(error), str(row.content)))
 
     def _date_orders(self) -> Iterator[DateOrder | None]:
-        return map(order_shown_by, self._cells_of("time", "date"))
+        return map(order_shown_by, self._cells_of(lambda field: field in ("time", "date")))
 
     def _decimal_marks(self) -> Iterator[DecimalMark | None]:
-        marks = set(map(mark_shown_by, self._cells_of("usage.cost_usd"))) - {None}
+        marks = set(map(mark_shown_by, self._cells_of(is_quantity))) - {None}
         # A spreadsheet that writes decimal commas separates its cells with something else.
         return iter(marks or ([DecimalMark.POINT] if self._delimiter in (",", None) else []))
 
-    def _cells_of(self, *fields: str) -> Iterator[str]:
+    def _cells_of(self, wanted: Callable[[str], bool]) -> Iterator[str]:
         """A second pass, which a pipe cannot give."""
         if not self._path.is_file():
             return
@@ -114,7 +119,7 @@ class Reader:
                     named = by_field(_values(row), from_table=True) if isinstance(row, Row) else {}
                 except (ValueError, RecursionError):
                     continue
-                yield from (str(named[field][1]) for field in fields if field in named)
+                yield from (str(cell) for field, (_, cell) in named.items() if wanted(field))
 
 
 def _is_clean(json: bytes) -> bool:

@@ -17,11 +17,6 @@ STANDARD_INPUT = Path("-")
 CHUNK = 64 * 1024
 
 GZIP = b"\x1f\x8b"
-OTHER_FORMATS = {
-    b"PK\x03\x04": "is a workbook or a zip file. Save it as CSV (UTF-8), or unzip it.",
-    b"\xd0\xcf\x11\xe0": "is an Excel workbook. Save it as CSV (UTF-8).",
-    b"%PDF": "is a PDF. Export the events as JSON Lines to import them.",
-}
 
 
 class Source:
@@ -60,12 +55,8 @@ def open_source(path: Path, encoding: str | None) -> Iterator[Source]:
             plain: io.BufferedReader[Any] = io.BufferedReader(stored)  # type: ignore[type-var]
             if plain.peek(2).startswith(GZIP):
                 plain = io.BufferedReader(gzip.GzipFile(fileobj=plain))
-            start = plain.peek(4)[:4]
-            if start in OTHER_FORMATS:
-                raise BadInput(f"{path} {OTHER_FORMATS[start]}")
-            text = io.TextIOWrapper(
-                plain, encoding or json.detect_encoding(start), "surrogateescape", newline=""
-            )
+            encoding = encoding or json.detect_encoding(plain.peek(4))
+            text = io.TextIOWrapper(plain, encoding, "surrogateescape", newline="")
             yield Source(stack.enter_context(text), stored)
         except (EOFError, zlib.error, gzip.BadGzipFile) as error:
             raise BadInput(f"{path} is a damaged or incomplete gzip file: {error}.") from None
