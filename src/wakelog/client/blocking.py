@@ -8,15 +8,16 @@ from functools import wraps
 from typing import Any, Concatenate, Generic, ParamSpec, TypeVar
 
 A = TypeVar("A")
+A_co = TypeVar("A_co", covariant=True)
 T = TypeVar("T")
 U = TypeVar("U")
 P = ParamSpec("P")
 
 
-class Twin(Generic[A]):
+class Twin(Generic[A_co]):
     """The blocking face of an async object."""
 
-    def __init__(self, twin: A) -> None:
+    def __init__(self, twin: A_co) -> None:
         self._twin = twin
 
     def __repr__(self) -> str:
