@@ -24,7 +24,7 @@ install_packages() {
         runtime) set -- --extra postgres --extra s3 ;;
         dev) set -- --all-extras --group dev ;;
     esac
-    "$venv/bin/uv" pip install --quiet --python "$venv" --constraints requirements.lock \
+    "$venv/bin/uv" pip install --quiet --compile-bytecode --python "$venv" --constraints requirements.lock \
         --editable . --requirements pyproject.toml "$@"
 }
 

@@ -1,1 +1,5 @@
-"""Who is calling and what they may do."""
+"""Companies, members, credentials, and what each may do."""
+
+from wakelog.access.caller import Caller
+
+__all__ = ["Caller"]

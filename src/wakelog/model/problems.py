@@ -1,12 +1,12 @@
 """Refusals. The server sends each as an RFC 9457 document and the client raises it again."""
 
-from typing import Any, ClassVar
+from typing import Any
 
 
 class Problem(Exception):
     """A request that was refused, with a `detail` that names the cause."""
 
-    status: ClassVar[int] = 500
+    status = 500
 
     def __init__(self, detail: str, *, retry_after: int | None = None, **extra: Any) -> None:
         super().__init__(detail)

@@ -5,7 +5,8 @@ from datetime import UTC, datetime, tzinfo
 from functools import cache
 
 from lark import Lark, Token, UnexpectedCharacters, UnexpectedToken
-from lark.visitors import Transformer_NonRecursive, VisitError
+from lark.exceptions import VisitError
+from lark.visitors import Transformer_NonRecursive
 
 from wakelog.model import limits
 from wakelog.model.problems import BadInput

@@ -1,4 +1,4 @@
-"""How text is folded and cut into words. The index stores the result, so this is part of the stored format."""
+"""How text is folded and cut into words. This is part of the stored format."""
 
 import unicodedata
 from collections.abc import Callable

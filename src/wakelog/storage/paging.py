@@ -16,7 +16,7 @@ from wakelog.storage.schema.columns import Moment
 
 T = TypeVar("T")
 
-_BAD_CURSOR = "cursor is not one that this list gave out. Pass `next` unchanged."
+BAD_CURSOR = "cursor is not one that this list gave out. Pass `next` unchanged."
 
 
 def encode_cursor(place: object) -> str:
@@ -27,7 +27,7 @@ def decode_cursor(cursor: str, shape: type[T]) -> T:
     try:
         return msgspec.msgpack.decode(base64.urlsafe_b64decode(cursor + "=="), type=shape)
     except (binascii.Error, ValueError, OverflowError, msgspec.DecodeError):
-        raise BadInput(_BAD_CURSOR) from None
+        raise BadInput(BAD_CURSOR) from None
 
 
 def page_of(
@@ -45,7 +45,7 @@ def page_of(
         kinds = tuple(datetime if isinstance(key.type, Moment) else key.type.python_type for key in order)
         values: tuple[Any, ...] = decode_cursor(cursor, tuple[kinds])  # type: ignore[valid-type]
         if not all(map(_storable, values)):
-            raise BadInput(_BAD_CURSOR)
+            raise BadInput(BAD_CURSOR)
         last = tuple_(*(literal(value, key.type) for key, value in zip(order, values, strict=True)))
         rows = rows.where(tuple_(*order) < last if descending else tuple_(*order) > last)
     found = reader.all(rows.order_by(*(key.desc() if descending else key for key in order)).limit(limit + 1))

@@ -11,7 +11,7 @@ from wakelog.query.tree import EVERYTHING, And, Node, Not, Or, Phrase, all_of, a
 from wakelog.storage.reader import Reader
 from wakelog.storage.transaction import Transaction
 
-# A lexeme may have 2 KiB and a tsvector 1 MiB. An event past the second has one term, and is always a candidate.
+# A lexeme may have 2 KiB and a tsvector 1 MiB. An event past the second is always a candidate.
 _LONGEST_TERM = 500
 _MOST_BYTES = 700_000
 _OVERFLOW = "_"
@@ -34,7 +34,7 @@ def matching(table: str, terms: Node, low: int, high: int) -> tuple[str, list[An
 
 
 def newest(reader: Reader, table: str, terms: Node, low: int, high: int, limit: int) -> list[int]:
-    """Try the newest rows first, then the GIN index. The planner cannot tell which of the two will be quick."""
+    """Try the newest rows first, then the GIN index. The planner cannot tell which will be quick."""
     condition, parameters = _condition(terms)
     in_range = f"FROM {table} WHERE position >= ? AND position < ?"
     tried = max(_RECENT_ROWS, 4 * limit)
@@ -87,7 +87,9 @@ def _candidates(node: Node, widen: bool) -> Node:
             if not widen:
                 return any_of([])
             last = len(words) - 1
-            return all_of(Phrase((word[:_LONGEST_TERM],), prefix and n == last) for n, word in enumerate(words))
+            return all_of(
+                Phrase((word[:_LONGEST_TERM],), prefix and n == last) for n, word in enumerate(words)
+            )
     return node
 
 

@@ -17,21 +17,21 @@ class Signal(NamedTuple):
 
 class Watch:
     def __init__(self) -> None:
-        self._topics: set[str] = set()
+        self._heard: set[Signal] = set()
         self._woken = asyncio.Event()
 
-    def wake(self, topic: str) -> None:
-        self._topics.add(topic)
+    def wake(self, signal: Signal) -> None:
+        self._heard.add(signal)
         self._woken.set()
 
-    async def wait(self, seconds: float) -> set[str]:
-        """The topics signalled since the last wait, or none if the time ran out."""
+    async def wait(self, seconds: float) -> set[Signal]:
+        """Those sent since the last wait, or none if the time ran out."""
         with suppress(TimeoutError):
             async with asyncio.timeout(seconds):
                 await self._woken.wait()
         self._woken.clear()
-        topics, self._topics = self._topics, set()
-        return topics
+        heard, self._heard = self._heard, set()
+        return heard
 
 
 class Signals:
@@ -58,12 +58,13 @@ class Signals:
         self._callbacks[topic].append(callback)
 
     def send(self, signals: Iterable[Signal]) -> None:
-        for company, topic, key in signals:
+        for signal in signals:
+            company, topic, _ = signal
             for callback in self._callbacks.get(topic, ()):
                 callback()
-            for wanted in {Signal(company, topic, key), Signal(company, topic), Signal(company, ANY_TOPIC)}:
+            for wanted in {signal, Signal(company, topic), Signal(company, ANY_TOPIC)}:
                 for watch in self._watches.get(wanted, ()):
-                    watch.wake(topic)
+                    watch.wake(signal)
 
     def wake_all(self) -> None:
         """For when signals may have been missed."""

@@ -27,7 +27,9 @@ def matching(table: str, terms: Node, low: int, high: int) -> tuple[str, list[An
 
 def newest(reader: Reader, table: str, terms: Node, low: int, high: int, limit: int) -> list[int]:
     statement, parameters = matching(table, terms, low, high)
-    return [position for (position,) in reader.sql(f"{statement} ORDER BY rowid DESC LIMIT {limit}", parameters)]
+    return [
+        position for (position,) in reader.sql(f"{statement} ORDER BY rowid DESC LIMIT {limit}", parameters)
+    ]
 
 
 def _expression(node: Node) -> str:

@@ -6,7 +6,7 @@ import os
 import sqlite3
 from collections.abc import AsyncIterator, Callable, Coroutine, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import asynccontextmanager, closing, contextmanager
+from contextlib import AbstractContextManager, asynccontextmanager, closing, contextmanager
 from functools import partial
 from typing import Any, Concatenate, ParamSpec, TypeVar
 
@@ -18,7 +18,7 @@ from wakelog.storage.reader import Reader, TooSlow
 from wakelog.storage.settings import Settings
 from wakelog.storage.signals import Signal, Signals
 from wakelog.storage.transaction import Rules, Transaction
-from wakelog.storage.worker import Worker
+from wakelog.storage.worker import Answer, Worker
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -36,6 +36,7 @@ class Store:
         self.database = Database(settings, writing=False)
         self._readers = ThreadPoolExecutor(READERS, thread_name_prefix="reader")
         self._writer = Worker(partial(writer.start, settings, rules), threaded=threaded)
+        self._workers: list[Worker] = []
         self._tasks: set[asyncio.Task[Any]] = set()
         self._parts: dict[Callable[[Store], Any], Any] = {}
         self._publish: Callable[[set[Signal]], None] | None = None
@@ -54,8 +55,12 @@ class Store:
                 finally:
                     running.clear()
 
+        def interrupt() -> None:
+            for reader in running[:]:
+                reader.interrupt()
+
         loop = asyncio.get_running_loop()
-        deadline = loop.call_later(READ_DEADLINE_SECONDS, lambda: [each.interrupt() for each in running])
+        deadline = loop.call_later(READ_DEADLINE_SECONDS, interrupt)
         try:
             return await loop.run_in_executor(self._readers, run)
         except Exception as error:
@@ -67,7 +72,12 @@ class Store:
             deadline.cancel()
 
     async def write(
-        self, company: int, change: Callable[Concatenate[Transaction, P], T], /, *args: P.args, **kwargs: P.kwargs
+        self,
+        company: int,
+        change: Callable[Concatenate[Transaction, P], T],
+        /,
+        *args: P.args,
+        **kwargs: P.kwargs,
     ) -> T:
         """Run `change(tx, ...)` in the writer process, and return once it is on disk.
 
@@ -96,6 +106,11 @@ class Store:
             self._parts[build] = build(self)
         part: T = self._parts[build]
         return part
+
+    def worker(self, start: Callable[[], AbstractContextManager[Answer]]) -> Worker:
+        """A further process, which starts on its first call and stops with the store."""
+        self._workers.append(Worker(start, threaded=self.threaded))
+        return self._workers[-1]
 
     def spawn(self, work: Coroutine[Any, Any, Any]) -> None:
         """Run in the background until it ends or the store closes."""
@@ -140,6 +155,7 @@ class Store:
         for task in (tasks := list(self._tasks)):
             task.cancel()
         await asyncio.gather(*tasks, return_exceptions=True)
+        await asyncio.gather(*(worker.stop() for worker in self._workers))
         await asyncio.to_thread(self._readers.shutdown)
         # The writer closes last, because the last connection is the one that checkpoints.
         self.database.close()

@@ -1,4 +1,4 @@
-"""Does what has fallen due. A deadline is an indexed column, so it survives a crash and is shared by nodes."""
+"""Does what has fallen due. A deadline is an indexed column, so it survives a crash and nodes share it."""
 
 import asyncio
 import logging

@@ -15,14 +15,14 @@ import subprocess
 import sys
 import threading
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import AbstractContextManager, suppress
 from typing import Any
 
 from wakelog.model.problems import Unavailable
 
-Answer = Callable[[list[Any]], list[Any]]
-"""Takes the messages that are waiting and gives a reply for each. A reply that is an exception is raised."""
+Answer = Callable[[list[Any]], Iterable[list[Any]]]
+"""Takes the messages that are waiting and yields their replies, in groups. An exception is raised."""
 
 _LENGTH = struct.Struct("!I")
 _GROUP_BYTES = 8 * 1024 * 1024
@@ -155,8 +155,8 @@ def _serve(parent: socket.socket) -> None:
         with start() as answer:
             while True:
                 finished = bool(messages) and messages[-1] is None
-                if work := messages[:-1] if finished else messages:
-                    parent.sendall(_frame(answer(work)))
+                for replies in answer(messages[:-1] if finished else messages):
+                    parent.sendall(_frame(replies))
                 if finished:
                     return
                 messages = _waiting_messages(parent)

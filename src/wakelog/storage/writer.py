@@ -60,10 +60,14 @@ def commit(database: Database, rules: Rules, jobs: list[Job]) -> list[Done | Pro
         with database.writing() as connection:
             # Every node takes its locks in this order, so none can wait for another in a circle.
             for company in sorted({job.company for job in jobs}) if database.postgres else ():
-                driver_of(connection).execute("SELECT pg_advisory_xact_lock(%s, %s)", (_COMPANY_LOCK, company))
+                driver_of(connection).execute(
+                    "SELECT pg_advisory_xact_lock(%s, %s)", (_COMPANY_LOCK, company)
+                )
             for indexes in steps.values():
                 step = [jobs[index] for index in indexes]
-                done = _run_apart(connection, rules, step) if len(steps) > 1 else _run(connection, rules, step)
+                done = (
+                    _run_apart(connection, rules, step) if len(steps) > 1 else _run(connection, rules, step)
+                )
                 outcomes.update(zip(indexes, done, strict=True))
     except Exception as error:
         if len(jobs) > 1 and outage(error) is None:
@@ -73,10 +77,10 @@ def commit(database: Database, rules: Rules, jobs: list[Job]) -> list[Done | Pro
     return [outcomes[index] for index in range(len(jobs))]
 
 
-def _answer(database: Database, rules: Rules, messages: list[Job | Maintenance]) -> list[Any]:
+def _answer(database: Database, rules: Rules, messages: list[Job | Maintenance]) -> Iterator[list[Any]]:
     jobs = [message for message in messages if isinstance(message, Job)]
     outcomes = iter(commit(database, rules, jobs) if jobs else ())
-    return [next(outcomes) if isinstance(each, Job) else _maintain(database, each) for each in messages]
+    yield [next(outcomes) if isinstance(each, Job) else _maintain(database, each) for each in messages]
 
 
 def _maintain(database: Database, maintenance: Maintenance) -> Any:

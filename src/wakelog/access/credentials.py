@@ -1,0 +1,118 @@
+"""Turns a key or a browser's sign-in into a `Caller`."""
+
+import asyncio
+import time
+from contextlib import suppress
+from typing import Any, NamedTuple
+
+from sqlalchemy import bindparam, select
+
+from wakelog.access import tokens
+from wakelog.access.caller import Caller
+from wakelog.access.keys import LAST_USE_PRECISION, note_use
+from wakelog.access.permissions import OF_AN_AGENT, granted
+from wakelog.access.secrets import hashed
+from wakelog.model.problems import Problem, Unauthenticated
+from wakelog.storage.reader import INSTALL, Reader
+from wakelog.storage.schema.access import keys, members
+from wakelog.storage.schema.agents import agents
+from wakelog.storage.schema.companies import companies
+from wakelog.storage.store import Store
+
+# A change that signals "access" is seen at once. This bounds the delay when the signal is lost.
+TRUSTED_SECONDS = 0.5
+_MOST_REMEMBERED = 10_000
+
+_KEY = select(keys).where(keys.c.hash == bindparam("hash"), keys.c.revoked.is_(None))
+_MEMBER, _AGENT = (
+    select(table).where(
+        table.c.company == bindparam("company"), table.c.id == bindparam("id"), gone.is_(None)
+    )
+    for table, gone in ((members, members.c.removed), (agents, agents.c.retired))
+)
+_COMPANY = select(companies.c.id, companies.c.name).where(companies.c.company == bindparam("company"))
+
+
+class Credential(NamedTuple):
+    secret: str
+    in_browser: bool = False
+
+
+class Credentials:
+    """Get it with `store.part(Credentials)`."""
+
+    def __init__(self, store: Store) -> None:
+        self._store = store
+        self._recent: dict[Credential, tuple[float, asyncio.Task[Caller]]] = {}
+        store.signals.on("access", self._recent.clear)
+
+    async def identify(self, credential: Credential) -> Caller:
+        now = time.monotonic()
+        trusted_until, lookup = self._recent.get(credential, (0, None))
+        if lookup is None or now >= trusted_until:
+            if len(self._recent) >= _MOST_REMEMBERED:
+                self._recent.clear()
+            # One task, shared by all the requests that arrive while it reads.
+            lookup = asyncio.create_task(self._look_up(credential))
+            self._recent[credential] = now + TRUSTED_SECONDS, lookup
+        return lookup.result() if lookup.done() else await asyncio.shield(lookup)
+
+    async def _look_up(self, credential: Credential) -> Caller:
+        if credential.in_browser:
+            return await self._store.read(INSTALL, _signed_in, credential.secret)
+        caller, use_is_news = await self._store.read(INSTALL, _key_holder, credential.secret)
+        if use_is_news and caller.key:
+            self._store.spawn(self._note_use(caller.company, caller.key))
+        return caller
+
+    async def _note_use(self, company: int, key: str) -> None:
+        with suppress(Problem):
+            await self._store.write(company, note_use, key)
+
+
+def member_as_caller(reader: Reader, company: int, id: str, **credential: Any) -> Caller | None:
+    """What the member may do now, or None if they have been removed."""
+    if (member := reader.execute(_MEMBER, {"company": company, "id": id}).first()) is None:
+        return None
+    return _caller(
+        reader,
+        company,
+        kind="member",
+        id=id,
+        name=member.name,
+        role=member.role,
+        permissions=granted(member.role, member.permissions),
+        agents=None if member.agents is None else frozenset(member.agents),
+        **credential,
+    )
+
+
+def _signed_in(reader: Reader, token: str) -> Caller:
+    if session := tokens.find(reader, "session", token):
+        csrf = hashed(f"csrf {token}").hex()
+        if caller := member_as_caller(reader, session.company, session.member, csrf=csrf):
+            return caller
+    raise Unauthenticated("Your sign-in has ended. Sign in again.")
+
+
+def _key_holder(reader: Reader, secret: str) -> tuple[Caller, bool]:
+    key, caller = reader.execute(_KEY, {"hash": hashed(secret)}).first(), None
+    if key is None:
+        pass
+    elif key.kind == "member":
+        caller = member_as_caller(reader, key.company, key.holder, key=key.id)
+    elif key.kind == "service":
+        caller = _caller(reader, key.company, kind="service", id=key.holder, name=key.name, key=key.id)
+    elif agent := reader.execute(_AGENT, {"company": key.company, "id": key.holder}).first():
+        only_itself = {"permissions": OF_AN_AGENT, "agents": frozenset([agent.id])}
+        caller = _caller(
+            reader, key.company, kind="agent", id=agent.id, name=agent.name, key=key.id, **only_itself
+        )
+    if key is None or caller is None:
+        raise Unauthenticated("This key is not known here, or has been revoked.")
+    return caller, key.last_used is None or reader.now - key.last_used >= LAST_USE_PRECISION
+
+
+def _caller(reader: Reader, company: int, **fields: Any) -> Caller:
+    row = reader.execute(_COMPANY, {"company": company}).one()
+    return Caller(company=company, company_id=row.id, company_name=row.name, **fields)

@@ -1,0 +1,25 @@
+"""For commands that work on the storage itself, on the server's machine."""
+
+from collections.abc import Callable
+from contextlib import closing
+from typing import Any, TypeVar
+
+from wakelog.model.problems import Problem
+from wakelog.model.times import system_clock
+from wakelog.rules import RULES
+from wakelog.storage import migrations, writer
+from wakelog.storage.database import Database
+from wakelog.storage.settings import Settings
+
+T = TypeVar("T")
+
+
+def write(settings: Settings, company: int, change: Callable[..., T], *arguments: Any) -> T:
+    """Commit one change. It takes turns with a running server's writer."""
+    with closing(Database(settings, writing=True)) as database:
+        migrations.upgrade(database)
+        (outcome,) = writer.commit(database, RULES, [writer.Job(company, system_clock(), change, arguments)])
+    if isinstance(outcome, Problem):
+        raise outcome
+    result: T = outcome.result
+    return result

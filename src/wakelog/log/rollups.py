@@ -1,0 +1,91 @@
+"""Running totals of the hot store, for each hour and day, by one dimension at a time.
+
+Events are added a block at a time. Those past the last whole block are counted when asked for.
+"""
+
+from collections import Counter
+from collections.abc import Sequence
+from operator import add
+from typing import Any
+
+from wakelog.query.facts import RESTRICTED_CATEGORIES
+from wakelog.storage.schema.log import AMOUNTS
+from wakelog.storage.transaction import Transaction
+
+BLOCK = 1024
+HOUR = 3_600_000
+DIMENSIONS = ("type", "status", "agent", "team", "actor", "trigger", "model", "category")
+"""Their positions are part of the stored format."""
+
+IS_RESTRICTED_SQL = "({})".format(" OR ".join(f"type LIKE '{name}.%'" for name in RESTRICTED_CATEGORIES))
+
+_LABELS = ", ".join(f'"{name}"' for name in DIMENSIONS[:-1])
+_SOURCE = f"SELECT time / {HOUR}, {_LABELS}, {', '.join(AMOUNTS)} FROM events WHERE company = ? AND "
+_SUMS = ("count", *AMOUNTS)
+_ADD = f"""
+    INSERT INTO rollups (company, dimension, hours, slot, label, restricted, {", ".join(_SUMS)})
+    VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT (company, dimension, hours, slot, label, restricted)
+    DO UPDATE SET {", ".join(f"{name} = rollups.{name} + excluded.{name}" for name in _SUMS)}
+"""
+_DROP_EMPTY = """
+    DELETE FROM rollups WHERE company = ? AND dimension = ? AND hours = ? AND slot = ? AND label = ?
+    AND restricted = ? AND count = 0
+"""
+
+
+def covered(last_seq: int) -> int:
+    """The last seq that the rollups include."""
+    return last_seq - last_seq % BLOCK
+
+
+def advance(tx: Transaction, old_last_seq: int, last_seq: int) -> None:
+    low, high = covered(old_last_seq), covered(last_seq)
+    if low < high:
+        tx.sql_many(_ADD, _changes(tx, tx.sql(_SOURCE + "seq > ? AND seq <= ?", (tx.company, low, high)), 1))
+
+
+def adjust(tx: Transaction, seqs: Sequence[int], last_seq: int, sign: int) -> None:
+    """With -1, take out rows that are about to go or change. With 1, put changed ones back."""
+    included = [seq for seq in seqs if seq <= covered(last_seq)]
+    changes = _changes(tx, tx.sql_among(_SOURCE + "seq {among}", [tx.company], included), sign)
+    tx.sql_many(_ADD, changes)
+    tx.sql_many(_DROP_EMPTY, [change[:6] for change in changes])
+
+
+def _changes(tx: Transaction, rows: list[tuple[Any, ...]], sign: int) -> list[tuple[Any, ...]]:
+    if not rows:
+        return []
+    # By column, so that `Counter` does the work for each event and Python only that for each group.
+    hours, *columns = zip(*rows, strict=True)
+    labels, amounts = columns[: -len(AMOUNTS)], columns[-len(AMOUNTS) :]
+    category_of = {type: type.partition(".")[0] for type in set(labels[0])}
+    labels.append(tuple(map(category_of.__getitem__, labels[0])))
+    restricted = list(map(RESTRICTED_CATEGORIES.__contains__, labels[-1]))
+    used = [(row, usage) for row, usage in enumerate(zip(*amounts, strict=True)) if any(usage)]
+    changes = []
+    for dimension, column in enumerate(labels):
+        hourly = {
+            key: [count, 0, 0, 0, 0]
+            for key, count in Counter(zip(hours, column, restricted, strict=True)).items()
+        }
+        for row, usage in used:
+            sums = hourly[hours[row], column[row], restricted[row]]
+            sums[1:] = map(add, sums[1:], usage)
+        daily: dict[tuple[Any, ...], list[int]] = {}
+        for (hour, label, hidden), sums in hourly.items():
+            key = hour // 24, label, hidden
+            daily[key] = list(map(add, daily[key], sums)) if key in daily else sums
+        for width, groups in ((1, hourly), (24, daily)):
+            changes += [
+                (
+                    tx.company,
+                    dimension,
+                    width,
+                    slot,
+                    label or "",
+                    hidden,
+                    *(sums if sign > 0 else [-n for n in sums]),
+                )
+                for (slot, label, hidden), sums in groups.items()
+            ]
+    return changes

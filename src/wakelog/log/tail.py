@@ -1,0 +1,102 @@
+"""The end of a company's log, read once and shared by all the streams on this node."""
+
+import asyncio
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from functools import cached_property
+from typing import NamedTuple
+
+from wakelog.log import rows
+from wakelog.model.problems import Unavailable
+from wakelog.query.matcher import Candidate
+from wakelog.query.tree import EVERYTHING, Node
+from wakelog.storage.reader import Reader
+from wakelog.storage.store import Store
+
+WINDOW = 500
+TICK_SECONDS = 0.25
+
+_MOST_KEPT = 2_000
+_MOST_KEPT_BYTES = 4 * 1024 * 1024
+
+
+class Entry:
+    def __init__(self, seq: int, json: bytes) -> None:
+        self.seq, self.json = seq, json
+
+    @cached_property
+    def candidate(self) -> Candidate:
+        return Candidate(rows.decode_event(self.json))
+
+    def matches(self, query: Node) -> bool:
+        return query == EVERYTHING or self.candidate.matches(query)
+
+
+class Stretch(NamedTuple):
+    """The hot events after some seq, up to and including `end`."""
+
+    entries: list[Entry]
+    end: int
+
+
+def read_after(reader: Reader, seq: int) -> Stretch:
+    entries = [Entry(*row) for row in rows.json_after(reader, seq, WINDOW)]
+    return Stretch(entries, entries[-1].seq if len(entries) == WINDOW else rows.last_seq(reader))
+
+
+class Tail:
+    def __init__(self, store: Store, company: int, end: int) -> None:
+        self.end = end
+        self.followers = 0
+        self._store, self._company = store, company
+        self._entries: list[Entry] = []
+        self._moved = asyncio.Event()
+
+    def after(self, seq: int) -> list[Entry] | None:
+        """None if the tail does not reach back that far."""
+        missing = self.end - seq
+        return [] if missing <= 0 else self._entries[-missing:] if missing <= len(self._entries) else None
+
+    async def wait(self) -> None:
+        """Until there are new events, and for no longer than a tick."""
+        await self._moved.wait()
+
+    async def run(self) -> None:
+        with self._store.signals.watch(self._company, "events") as watch:
+            while self.followers:
+                behind = False
+                with suppress(Unavailable):
+                    behind = self._add(await self._store.read(self._company, read_after, self.end))
+                self._moved.set()
+                self._moved.clear()
+                if not behind:
+                    await watch.wait(TICK_SECONDS)
+
+    def _add(self, stretch: Stretch) -> bool:
+        whole = stretch.end - self.end == len(stretch.entries)
+        self._entries = (self._entries + stretch.entries)[-_MOST_KEPT:] if whole else []
+        if stretch.entries and sum(len(entry.json) for entry in self._entries) > _MOST_KEPT_BYTES:
+            self._entries = stretch.entries if whole else []
+        self.end = stretch.end
+        return len(stretch.entries) == WINDOW
+
+
+class Tails:
+    """Get it with `store.part(Tails)`."""
+
+    def __init__(self, store: Store) -> None:
+        self._store = store
+        self._running: dict[int, Tail] = {}
+
+    @contextmanager
+    def follow(self, company: int, last_seq: int) -> Iterator[Tail]:
+        if (tail := self._running.get(company)) is None:
+            tail = self._running[company] = Tail(self._store, company, last_seq)
+            self._store.spawn(tail.run())
+        tail.followers += 1
+        try:
+            yield tail
+        finally:
+            tail.followers -= 1
+            if not tail.followers:
+                del self._running[company]

@@ -1,0 +1,1 @@
+"""Routes outside the API that are not pages."""

@@ -1,0 +1,1 @@
+"""The dashboard. Each module lists its handlers in `routes`."""

@@ -1,0 +1,46 @@
+from collections.abc import Callable
+from typing import Any, Concatenate, ParamSpec, TypeVar
+
+from litestar import Request
+
+from wakelog.access import Caller
+from wakelog.access.credentials import Credentials
+from wakelog.storage.reader import Reader
+from wakelog.storage.store import Store
+from wakelog.storage.transaction import Transaction
+
+P = ParamSpec("P")
+T = TypeVar("T")
+
+
+class Visit(Request[Any, Any, Any]):
+    """A request, with who makes it. A handler takes it as `request: Visit`."""
+
+    @property
+    def store(self) -> Store:
+        store: Store = self.app.state.store
+        return store
+
+    @property
+    def caller(self) -> Caller:
+        caller: Caller = self.scope["user"]
+        return caller
+
+    @property
+    def site_url(self) -> str:
+        """The address by which people reach this server, for links and snippets."""
+        return self.store.settings.public_url or f"{self.url.scheme}://{self.url.netloc}"
+
+    async def caller_now(self) -> Caller:
+        """For a request that stays open, and so must notice a revocation."""
+        return await self.store.part(Credentials).identify(self.scope["auth"])
+
+    async def read(
+        self, query: Callable[Concatenate[Reader, Caller, P], T], /, *args: P.args, **kwargs: P.kwargs
+    ) -> T:
+        return await self.store.read(self.caller.company, query, self.caller, *args, **kwargs)
+
+    async def write(
+        self, change: Callable[Concatenate[Transaction, Caller, P], T], /, *args: P.args, **kwargs: P.kwargs
+    ) -> T:
+        return await self.store.write(self.caller.company, change, self.caller, *args, **kwargs)
