@@ -1,7 +1,11 @@
 """Runs `wakelog`, in this process where that shows the same as a shell would."""
 
 import json
+import os
+import subprocess
+import sys
 from dataclasses import dataclass
+from functools import partial
 
 import pytest
 from typer.testing import CliRunner
@@ -38,3 +42,29 @@ def wakelog():
         return Ran(result.exit_code, result.stdout, result.stderr)
 
     return run
+
+
+@pytest.fixture
+def as_(wakelog):
+    """`as_(company.owner)("search")`: the command, with that key and its server."""
+    return lambda api: partial(wakelog, url=api.site.url, key=api.key)
+
+
+@pytest.fixture
+def launch():
+    """`launch(api, "tail")`: the command as a process of its own, which is ended with the test."""
+    processes = []
+
+    def start(api, *arguments, **options):
+        variables = {"WAKELOG_URL": api.site.url, "WAKELOG_KEY": api.key} if api else {}
+        pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
+        defaults = {"env": os.environ | variables | options.pop("variables", {}), "text": True, **pipes}
+        processes.append(
+            subprocess.Popen([sys.executable, "-m", "wakelog", *arguments], **defaults | options)
+        )
+        return processes[-1]
+
+    yield start
+    for process in processes:
+        with process:
+            process.terminate()

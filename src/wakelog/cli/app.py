@@ -59,6 +59,8 @@ class Root(TyperGroup):
             return super().invoke(ctx)
         except Problem as problem:
             complain(problem.detail)
+        except UnicodeEncodeError as error:
+            complain(f"Some of the text is not {error.encoding.upper()}: {error.reason}.")
         except BrokenPipeError:
             raise
         except OSError as error:

@@ -70,6 +70,7 @@ def test_the_all_activity_download_becomes_lifecycle_events(show):
     assert show(json.dumps([row], indent=2)).json == {
         "id": "e1", "type": "lifecycle.wake", "agent": "designer", "trigger": "manual", "wake_cycle": 7,
         "time": "2026-12-03T09:30:00Z", "payload": {"by": "maya"},
+        "actor": {"kind": "agent", "id": "designer"},
     }  # fmt: skip
 
 

@@ -9,7 +9,6 @@ from wakelog import Client
 from wakelog.cli.importing.conventions import DateOrder, DecimalMark
 from wakelog.cli.importing.dates import zone_named
 from wakelog.cli.importing.reading import Reader, Spelling
-from wakelog.cli.importing.rehearsal import rehearse
 from wakelog.cli.importing.upload import Outcome, upload
 from wakelog.cli.options import DEFAULT_URL, Key, Url
 from wakelog.cli.progress import Advance, progress
@@ -51,6 +50,8 @@ def import_(
         tally = Tally(reader, advance)
         try:
             if dry_run:
+                from wakelog.cli.importing.rehearsal import rehearse
+
                 rehearse(reader, tally.record, show=show)
             else:
                 with Client(url, key) as client:
@@ -113,4 +114,5 @@ class Tally:
 
     def rehearsal_summary(self) -> str:
         good = count(self.accepted, "event")
-        return f"Dry run: {good} to import; {self.faults:,} rejected. Nothing was stored."
+        repeats = f" {self.duplicates:,} repeated in the file;" if self.duplicates else ""
+        return f"Dry run: {good} to import;{repeats} {self.faults:,} rejected. Nothing was stored."

@@ -125,12 +125,14 @@ def _with_date_joined(named: dict[str, tuple[str, Any]]) -> dict[str, tuple[str,
 
 
 def _with_type(event: dict[str, Any]) -> dict[str, Any]:
-    """The All activity download names only the verb of each lifecycle event."""
-    if verb := event.pop("event_type", None):
-        event.setdefault("type", verb if "." in verb else f"lifecycle.{verb}")
-    if event.get("payload") == {} and verb:
-        del event["payload"]
-    return event
+    """The All activity download names only the verb of each lifecycle event, and no actor."""
+    verb = event.pop("event_type", None)
+    if verb is None or "type" in event:
+        return event
+    if "." in verb:
+        return event | {"type": verb}
+    actor = {"actor": {"kind": "agent", "id": event["agent"]}} if "agent" in event else {}
+    return actor | event | {"type": f"lifecycle.{verb}", "payload": event.get("payload") or None}
 
 
 def _with_actor(event: dict[str, Any]) -> dict[str, Any]:

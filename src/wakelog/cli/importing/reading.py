@@ -11,7 +11,7 @@ from typing import Any
 import msgspec
 
 from wakelog.cli.importing import json_rows
-from wakelog.cli.importing.columns import READ_ONLY, is_quantity
+from wakelog.cli.importing.columns import is_quantity
 from wakelog.cli.importing.conventions import Convention, DateOrder, DecimalMark
 from wakelog.cli.importing.dates import Dates, order_shown_by
 from wakelog.cli.importing.fields import Fields, by_field, decode
@@ -21,13 +21,11 @@ from wakelog.cli.importing.rows import Fault, Ready, Row, Unreadable, quoted
 from wakelog.cli.importing.source import Source, open_source
 from wakelog.cli.importing.table_rows import find_header, table_rows
 from wakelog.cli.terminal import count
+from wakelog.log.checks import Exported
 from wakelog.model import limits
 from wakelog.model.events import Report, encode
 from wakelog.model.problems import BadInput
 
-Exported = msgspec.defstruct(
-    "Exported", [(name, Any, None) for name in READ_ONLY], bases=(Report,), kw_only=True
-)
 _decode_clean = msgspec.json.Decoder(Exported).decode
 
 
@@ -124,7 +122,7 @@ class Reader:
 
 def _is_clean(json: bytes) -> bool:
     try:
-        event: Any = _decode_clean(json)
+        event = _decode_clean(json)
     except msgspec.DecodeError:
         return False
     return event.id is not None and event.type.islower()

@@ -10,7 +10,6 @@ from wakelog.cli.importing.rows import Fault, Ready
 from wakelog.client.sending import BATCH_BYTES, BATCH_EVENTS
 from wakelog.model.events import Receipt
 from wakelog.model.ids import new_id
-from wakelog.model.problems import Forbidden
 
 IN_FLIGHT = 2
 PATIENCE_SECONDS = 60
@@ -68,14 +67,9 @@ def _send(client: Client, batch: Batch, import_id: str, *, has_connected: bool) 
     receipt = Receipt()
     if batch.events:
         body = b"\n".join([event.json for event in batch.events])
-        try:
-            # Every event has an id, so a batch can be sent again if the server restarts.
-            receipt = client.send(
-                body, history=True, batch=import_id, repeatable=has_connected, patience=PATIENCE_SECONDS
-            )
-        except Forbidden:
-            raise Forbidden(
-                "This key may not import. Use a service key, or the key of a member who has `manage`."
-            ) from None
+        # Every event has an id, so a batch can be sent again if the server restarts.
+        receipt = client.send(
+            body, history=True, batch=import_id, repeatable=has_connected, patience=PATIENCE_SECONDS
+        )
     rejected = [Fault(batch.events[rejection.index].line, rejection.detail) for rejection in receipt.rejected]
     return Outcome(receipt.accepted, receipt.duplicates, sorted(batch.faults + rejected))

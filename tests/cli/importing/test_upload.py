@@ -1,0 +1,76 @@
+import json
+
+from wakelog.client.sending import BATCH_EVENTS
+
+
+def file_of(tmp_path, *lines):
+    path = tmp_path / "events.jsonl"
+    path.write_text("".join((line if isinstance(line, str) else json.dumps(line)) + "\n" for line in lines))
+    return path
+
+
+def test_importing_a_file_twice_adds_nothing_even_without_ids(as_, company, tmp_path):
+    path = tmp_path / "events.csv"
+    path.write_text("Type;Note;Cost\nrun.ended;same;0,5\nrun.ended;same;0,5\nrun.ended;other;1\n")
+    first, second = as_(company.owner)("import", path), as_(company.service)("import", path)
+    assert (first.status, first.out) == (0, "Imported 3 events; 0 already there; 0 rejected.\n")
+    assert (second.status, second.out) == (0, "Imported 0 events; 3 already there; 0 rejected.\n")
+    stored = company.owner.search("category:run")
+    assert [(event["usage"]["cost_usd"], event["imported"]) for event in stored] == [
+        (1, True), (0.5, True), (0.5, True),
+    ]  # fmt: skip
+
+
+def test_a_long_file_is_one_import_and_the_servers_refusals_name_their_lines(as_, company, tmp_path):
+    events = [{"id": str(n), "type": "task.created"} for n in range(2 * BATCH_EVENTS + 10)]
+    future = {"id": "future", "type": "task.created", "time": "2999-01-01T00:00:00Z"}
+    ran = as_(company.service)("import", file_of(tmp_path, "", "{", *events, "", future))
+    assert ran.status == 1
+    assert [line.partition(":")[0] for line in ran.err.splitlines()] == ["line 2", f"line {len(events) + 4}"]
+    assert company.owner.get("/stats", q="category:task")["items"][0]["count"] == len(events)
+    assert len(company.owner.search("type:admin.imported")) == 1
+
+
+def test_a_dry_run_foretells_the_import_and_stores_nothing(as_, company, tmp_path):
+    good = {"id": "a", "type": "task.created"}
+    bad = [
+        good | {"note": "the same id"},
+        {"type": "nodot"},
+        {"type": "a.b", "usage": {"cost_usd": -1}},
+        {"type": "a.b", "time": "2999-01-01T00:00:00Z"},
+        {"type": "a.b", "note": "x" * 300_000},
+    ]
+    path = file_of(tmp_path, good, good, *bad)
+    rehearsal = as_(company.owner)("import", "--dry-run", path)
+    assert rehearsal.out.startswith("Dry run: 1 event to import; 1 repeated in the file; 5 rejected.")
+    assert company.owner.search("category:task") == []
+    real = as_(company.owner)("import", path)
+    assert real.out == "Imported 1 event; 1 already there; 5 rejected.\n"
+    assert rehearsal.status == real.status == 1
+    assert rehearsal.err.splitlines()[1:] == real.err.splitlines()[1:]
+
+
+def test_what_search_prints_imports_whole_elsewhere_and_as_duplicates_at_home(as_, site, company, tmp_path):
+    usage = {"model": "large", "input_tokens": 5, "cost_usd": 0.1}
+    company.agent().report({"type": "run.ended", "usage": usage, "payload": {"n": [1.0, None, "退"]}})
+    path = file_of(tmp_path, as_(company.owner)("search", "category:run").json)
+    assert "0 events; 1 already there" in as_(company.owner)("import", path).out
+    other = site.new_company()
+    assert as_(other.owner)("import", path).status == 0
+    (here,), (there,) = company.owner.search("category:run"), other.owner.search("category:run")
+    assert {name for name in there if here.get(name) != there[name]} <= {
+        "seq",
+        "received",
+        "reporter",
+        "imported",
+    }
+
+
+def test_a_key_that_may_not_import_is_told_so_once(as_, company, tmp_path):
+    ran = as_(company.agent())("import", file_of(tmp_path, {"type": "a.b"}))
+    assert ran.status == 1 and ran.err.count("service key") == 1
+
+
+def test_a_missing_file_is_named(as_, company, tmp_path):
+    ran = as_(company.owner)("import", tmp_path / "nothing.csv")
+    assert ran.status == 1 and "nothing.csv: No such file" in ran.err
