@@ -19,6 +19,8 @@ if TYPE_CHECKING:
 
 logger = logging.getLogger("wakelog")
 
+OPEN = ("running", "waiting")
+
 _ORIGIN_BY_TRIGGER: dict[str | None, Origin] = {
     "user_message": "internal_chat",
     "forum_post": "channel",
@@ -85,14 +87,17 @@ class AsyncActivity:
         error = unless_clean_exit(error)
         if error is not None:
             await self._end_by(error)
-        elif self.status == "running":
-            await self._close(status="done", summary="Finished.")
+        elif self.status in OPEN:
+            # An approval may have set it waiting, or running again.
+            self.state = (await self._agent.get_activity(self.id)).state
+            if self.status == "running":
+                await self._close(status="done", summary="Finished.")
 
     def __repr__(self) -> str:
         return f"AsyncActivity({self.title!r}, id={self.id!r}, status={self.status!r})"
 
     async def _end_by(self, error: BaseException) -> None:
-        if self.status in ("running", "waiting") and not isinstance(error, Held):
+        if self.status in OPEN and not isinstance(error, Held):
             status = "cancelled" if interrupted(error) else "failed"
             try:
                 await self._close(status=status, summary=describe(error), patience=0)

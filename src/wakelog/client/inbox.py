@@ -26,6 +26,10 @@ async def acknowledge(api: Api, ids: Sequence[str]) -> None:
         await api.request("POST", "/inbox/ack", json={"ids": ids}, timeout=SHORT_SECONDS)
 
 
+async def extend(api: Api, item: Item) -> None:
+    await api.request("POST", "/inbox/extend", json={"ids": [item.id]}, timeout=LEASE_SECONDS / 4)
+
+
 @contextmanager
 def keeping(blocking_api: Api, item: Item) -> Iterator[None]:
     """Renews the lease from a thread, because a handler may block its own thread or event loop."""
@@ -34,8 +38,7 @@ def keeping(blocking_api: Api, item: Item) -> Iterator[None]:
     def renew() -> None:
         while not over.wait(RENEW_SECONDS):
             with suppress(Problem):
-                body = {"ids": [item.id]}
-                finish(blocking_api.request("POST", "/inbox/extend", json=body, timeout=RENEW_SECONDS))
+                finish(extend(blocking_api, item))
 
     threading.Thread(target=renew, name="wakelog-lease", daemon=True).start()
     try:
