@@ -3,6 +3,7 @@
 from collections.abc import Callable, Coroutine
 from typing import Any
 
+from wakelog.audit import tree
 from wakelog.log.append import append_recorded
 from wakelog.log.titles import complete_titles
 from wakelog.storage.store import Store
@@ -19,7 +20,9 @@ RULES = Rules(
     completers=[
         complete_titles,
     ],
-    reactions=[],
+    reactions=[
+        tree.grow,
+    ],
     held_agents=_nobody_is_held,
 )
 
