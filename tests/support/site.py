@@ -192,7 +192,9 @@ class Company:
 
 
 def _limit_member(tx, id, permissions, agents):
-    tx.update(access.members, access.members.c.id == id, permissions=permissions, agents=agents)
+    tx.update(
+        access.members, access.members.c.id == id, permissions=permissions, agents=agents, joined=tx.now
+    )
 
 
 def eventually(check, seconds=15):

@@ -2,11 +2,9 @@ from typing import Literal
 
 from msgspec import Struct
 
-from wakelog.access.permissions import Permission, Role
 from wakelog.model.events import Actor
 from wakelog.model.problems import Forbidden, NotFound
-
-Kind = Literal["member", "agent", "service"]
+from wakelog.model.team import Kind, Permission, Role
 
 _ACTOR_KINDS: dict[Kind, Literal["human", "agent", "system"]] = {
     "member": "human",

@@ -66,5 +66,6 @@ def _create(install: Transaction, founding: Founding) -> tuple[Transaction, str,
     tx = Transaction(install.connection, number, install.now, install.rules)
     tx.insert(companies, id=id, name=name, created=tx.now)
     owner = Actor("human", members.add(tx, founding.email, founding.name, "owner", founding.password_hash))
+    tx.update(access.members, joined=tx.now)
     tx.record("admin.company_created", owner, payload={"name": name})
     return tx, id, owner

@@ -1,8 +1,7 @@
 from collections.abc import Mapping
-from typing import Literal, get_args
+from typing import get_args
 
-Permission = Literal["log", "activities", "export", "message", "approve", "audit", "manage"]
-Role = Literal["owner", "admin", "member", "auditor"]
+from wakelog.model.team import Permission, Role
 
 PERMISSIONS: tuple[Permission, ...] = get_args(Permission)
 ROLE_DEFAULTS: dict[Role, frozenset[Permission]] = {

@@ -7,18 +7,22 @@ from typing import Any
 from sqlalchemy import Row, select
 
 from wakelog.access import passwords, throttle, tokens
-from wakelog.access.members import plain_email
+from wakelog.access.caller import Caller
+from wakelog.access.members import plain_email, present
 from wakelog.access.secrets import hashed
-from wakelog.model.problems import NotFound, Unauthenticated
+from wakelog.model.problems import Conflict, Forbidden, NotFound, Unauthenticated
+from wakelog.model.team import PasswordChange
 from wakelog.storage.reader import INSTALL, Reader
 from wakelog.storage.schema import access
 from wakelog.storage.schema.access import members
+from wakelog.storage.schema.companies import companies
 from wakelog.storage.store import Store
 from wakelog.storage.transaction import Transaction
 
 TRIES_FOR_AN_EMAIL = 10
 TRIES_FROM_AN_ADDRESS = 100
 TRIES_RESET = timedelta(minutes=5)
+RESET_WINDOW = timedelta(minutes=15)
 
 
 async def sign_in(store: Store, email: str, password: str, address: str) -> str:
@@ -41,16 +45,46 @@ def sign_out(tx: Transaction, token: str) -> None:
     tx.signal("access")
 
 
+async def change_password(store: Store, caller: Caller, change: PasswordChange, session: str) -> None:
+    """Ends the member's other sign-ins."""
+    caller.require_member()
+    if (stored := await store.read(caller.company, password_to_confirm, caller)) is not None:
+        await store.write(INSTALL, _count_try, caller.reporter + caller.company_id, caller.company_id)
+        if not await passwords.is_right(change.current, stored):
+            raise Forbidden("The current password is wrong.")
+    password_hash = await passwords.hash_password(change.password)
+    await store.write(caller.company, _set_password, caller, password_hash, session)
+
+
+def password_to_confirm(reader: Reader, caller: Caller) -> str | None:
+    """The hash of the password that a change must name. Whoever has just come by a link has lost theirs."""
+    if caller.key is None and throttle.seconds_to_wait(reader, ("came by link", caller.id)):
+        return None
+    stored: str | None = present(reader, caller.id).password_hash
+    return stored
+
+
 def with_email(reader: Reader, email: str) -> Sequence[Row[Any]]:
     """In any company."""
-    present = members.c.email == email, members.c.removed.is_(None)
-    return reader.all(select(members).where(*present).order_by(members.c.company))
+    current = members.c.email == email, members.c.removed.is_(None)
+    rows = select(members, companies.c.id.label("company_id")).where(members.c.company == companies.c.company)
+    return reader.all(rows.where(*current).order_by(members.c.company))
+
+
+def find_member(reader: Reader, email: str, company_id: str | None) -> tuple[int, str]:
+    """The company and the id of the one member who has this email."""
+    found = [row for row in with_email(reader, plain_email(email)) if company_id in (None, row.company_id)]
+    if not found:
+        raise NotFound(f"No member has the email {email}.")
+    if len(found) > 1:
+        choices = ", ".join(row.company_id for row in found)
+        raise Conflict(f"{email} is a member of several companies. Choose one with --company: {choices}.")
+    return found[0].company, found[0].id
 
 
 def issue_link(tx: Transaction, member: str) -> str:
     """The path of a link that signs the member in once."""
-    if tx.find(members, member) is None:
-        raise NotFound(f"There is no member {member!r}.")
+    present(tx, member)
     tx.record("admin.login_link_created", payload={"member": member})
     return f"/sign-in/link?token={tokens.issue(tx, 'link', member)}"
 
@@ -62,7 +96,18 @@ async def follow_link(store: Store, token: str) -> str:
 
 
 def _trade_link(tx: Transaction, token: str) -> str:
-    return tokens.issue(tx, "session", tokens.redeem(tx, "link", token).member)
+    member = tokens.redeem(tx, "link", token).member
+    throttle.spend(tx, ("came by link", member), RESET_WINDOW)
+    tx.update(members, members.c.id == member, members.c.joined.is_(None), joined=tx.now)
+    return tokens.issue(tx, "session", member)
+
+
+def _set_password(tx: Transaction, caller: Caller, password_hash: str, session: str) -> None:
+    tx.update(members, members.c.id == caller.id, password_hash=password_hash)
+    tx.delete(access.tokens, access.tokens.c.member == caller.id, access.tokens.c.hash != hashed(session))
+    throttle.forgive(tx, ("came by link", caller.id))
+    tx.record("admin.password_changed", caller.actor, payload={"member": caller.id})
+    tx.signal("access")
 
 
 def _count_try(tx: Transaction, email: str, address: str) -> None:

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from contextlib import closing
 from typing import Any, TypeVar
 
-from wakelog.model.problems import Problem
+from wakelog.model.problems import NotFound, Problem
 from wakelog.model.times import system_clock
 from wakelog.rules import RULES
 from wakelog.storage import migrations, writer
@@ -12,6 +12,13 @@ from wakelog.storage.database import Database
 from wakelog.storage.settings import Settings
 
 T = TypeVar("T")
+
+
+def existing(settings: Settings) -> Settings:
+    """So that a mistyped folder is not taken for a new, empty install."""
+    if not settings.db and not settings.sqlite_file.exists():
+        raise NotFound(f"There is no Wakelog database in {settings.data}. Pass the server's --data or --db.")
+    return settings
 
 
 def write(settings: Settings, company: int, change: Callable[..., T], *arguments: Any) -> T:

@@ -147,7 +147,7 @@ def outage(error: BaseException) -> Unavailable | None:
 
 def _url(settings: Settings) -> URL:
     if not settings.db:
-        return URL.create("sqlite", database=str(settings.data.resolve() / "wakelog.db"))
+        return URL.create("sqlite", database=str(settings.sqlite_file))
     try:
         url = make_url(settings.db)
     except (ArgumentError, ValueError):

@@ -6,7 +6,9 @@ from typing import Any, TypeVar
 
 from sqlalchemy import ColumnElement, Connection, CursorResult, Executable, Row, Select, Table, select
 
+from wakelog.model import limits
 from wakelog.model.problems import BadInput, Unavailable
+from wakelog.model.redaction import redact_text
 from wakelog.storage.database import READ_DEADLINE_SECONDS, driver_of
 
 T = TypeVar("T")
@@ -91,6 +93,10 @@ def check_label(text: str, field: str) -> str:
     """Text that is about to be stored as an id or a name."""
     if not text.strip():
         raise BadInput(f"{field} is empty.")
+    if len(text) > limits.NAME_LENGTH:
+        raise BadInput(f"{field} is longer than {limits.NAME_LENGTH} characters.")
+    if redact_text(text) != text:
+        raise BadInput(f"{field} holds a secret, which would be stored with it.")
     if any(character < " " or "\x7f" <= character <= "\x9f" for character in text):
         raise BadInput(f"{field} holds a control character.")
     return text

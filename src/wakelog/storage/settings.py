@@ -12,3 +12,8 @@ class Settings:
     public_url: str | None = None
     export_interval: int = 60
     webhook_allow: tuple[str, ...] = ()
+
+    @property
+    def sqlite_file(self) -> Path:
+        """The database, unless `db` names another."""
+        return self.data.resolve() / "wakelog.db"

@@ -14,6 +14,7 @@ members = company_table(
     Column("agents", Json),
     Column("password_hash", Label),
     Column("created", Moment, nullable=False),
+    Column("joined", Moment),
     Column("removed", Moment),
 )
 

@@ -8,8 +8,7 @@ from litestar import Litestar, get
 from msgspec import Struct
 
 import wakelog
-from wakelog.access.caller import Kind
-from wakelog.access.permissions import Permission, Role
+from wakelog.model.team import Kind, Permission, Role
 from wakelog.web.app import api_router
 from wakelog.web.visit import Visit
 
