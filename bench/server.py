@@ -1,11 +1,14 @@
 """A Wakelog install on disk, and a real `wakelog serve` running on it."""
 
+import http.client
 import os
 import subprocess
 import sys
 from collections.abc import Iterable, Mapping
+from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
+from urllib.parse import urlsplit
 
 import msgspec
 import psycopg
@@ -90,6 +93,14 @@ class Server(ServerProcess):
     def connect(self, key: str | None = None) -> Connection:
         """Another connection, as the owner unless a key is given."""
         return Connection(self.port, self.credentials(key))
+
+    def sign_in(self, email: str = OWNER) -> Connection:
+        """A connection that holds a browser's cookie, for the dashboard's pages."""
+        link = urlsplit(self.wakelog("login-link", email).strip())
+        with closing(http.client.HTTPConnection(HOST, self.port)) as browser:
+            browser.request("GET", link._replace(scheme="", netloc="").geturl())
+            cookie = browser.getresponse().headers["Set-Cookie"].partition(";")[0]
+        return Connection(self.port, {"Cookie": cookie})
 
     def new_key(self, **holder: object) -> str:
         """A key for `service=True` or for `agent=ID`."""

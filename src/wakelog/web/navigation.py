@@ -1,7 +1,5 @@
 """The left rail and the tabs of Settings. A person is offered only what they may open."""
 
-import importlib
-import pkgutil
 from functools import cache
 from typing import NamedTuple
 
@@ -37,10 +35,9 @@ SETTINGS = [
 
 @cache
 def _mounted() -> set[str]:
-    pages = importlib.import_module("wakelog.web.pages")
-    names = (f"{pages.__name__}.{module.name}" for module in pkgutil.iter_modules(pages.__path__))
-    routes = (route for name in names for route in getattr(importlib.import_module(name), "routes", []))
-    return {path for route in routes for path in getattr(route, "paths", ())}
+    from wakelog.web.app import routes_in  # The app imports this module, through its pages.
+
+    return {path for route in routes_in("pages") for path in getattr(route, "paths", ())}
 
 
 def _offered(entries: list[Entry], caller: Caller) -> list[Entry]:

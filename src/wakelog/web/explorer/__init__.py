@@ -1,0 +1,1 @@
+"""The search bar, filters, histogram and event list that several pages include."""

@@ -1,0 +1,32 @@
+"""Events, with the names that their sentences need."""
+
+from collections.abc import Iterable
+
+from wakelog.access import Caller
+from wakelog.log import search
+from wakelog.model import limits
+from wakelog.model.events import Event
+from wakelog.storage.reader import Reader
+from wakelog.web.explorer.sentences import Row, text_in
+from wakelog.web.rendering import viewer_zone
+from wakelog.web.visit import Visit
+
+_NAMES = "SELECT id, name FROM {table} WHERE company = ? AND id {{among}}"
+
+
+async def newest_rows(request: Visit, q: str, limit: int = limits.PAGE_DEFAULT) -> list[Row]:
+    page = await search.search(request.store, request.caller, q, tz=viewer_zone(request).key, limit=limit)
+    return await request.read(rows_for, [hit.event for hit in page.items])
+
+
+def rows_for(reader: Reader, caller: Caller, events: Iterable[Event]) -> list[Row]:
+    """An agent that the caller may not know of keeps the id that the event gives it."""
+    events = list(events)
+    named = (id for event in events for id in (event.agent, event.actor.id, text_in(event.payload, "to")))
+    ids = {id for id in named if id and "\0" not in id}
+    names = {
+        (kind, id): name
+        for kind, table, wanted in (("agent", "agents", filter(caller.sees, ids)), ("human", "members", ids))
+        for id, name in reader.sql_among(_NAMES.format(table=table), [reader.company], wanted)
+    }
+    return [Row(event, names) for event in events]
