@@ -80,7 +80,9 @@ class Row:
     @property
     def aside(self) -> str:
         """The words that best explain it: its error, note or reason."""
-        return _shortened(self._text("error") or self.event.note or self._text("reason") or "")
+        return _shortened(
+            self._text("error") or self.event.note or self._text("reason") or self._text("brief") or ""
+        )
 
     @property
     def sentence(self) -> list[Piece]:
@@ -127,7 +129,9 @@ class Row:
             case ["helper"]:
                 return [] if acts_alone else self._agent(event.agent)
             case ["to"]:
-                return self._agent(self._text("to"))
+                # A framework's sub-agent is a run of the same agent, and not one that could be searched for.
+                to = self._text("to")
+                return [Piece(_shortened(to))] if to and self._text("child_run") else self._agent(to)
             case ["assignee"]:
                 return self._value("to") or self._value("helper")
             case ["spender"]:
@@ -148,7 +152,7 @@ class Row:
             case ["trigger"]:
                 return self._field("trigger", event.trigger, TRIGGERS.get(event.trigger or ""))
             case ["status"]:
-                return self._field("status", event.status)
+                return [Piece(_shortened(event.status))]
             case ["type"]:
                 return [self._type()]
             case ["verb"]:

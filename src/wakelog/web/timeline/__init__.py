@@ -1,0 +1,1 @@
+"""A task or a run, with all the work that it set off."""
