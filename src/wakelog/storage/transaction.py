@@ -23,6 +23,8 @@ class Rules(NamedTuple):
     reactions: Sequence[Callable[["Transaction", list[Event]], None]]
     """After storing, in the same commit."""
     held_agents: Callable[["Transaction", set[str]], set[str]]
+    status_listeners: Sequence[Callable[["Transaction", list[tuple[str, str, str]]], None]] = ()
+    """Each hears (agent, old, new) of every change into or out of `paused`, `stopped` or `retired`."""
 
 
 class Transaction(Reader):

@@ -1,0 +1,1 @@
+"""Agents and teams: who they are, what state they are in, and the orders that people give them."""

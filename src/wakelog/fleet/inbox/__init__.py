@@ -1,0 +1,1 @@
+"""Each agent's durable queue, and what puts triggers in it."""
