@@ -4,31 +4,32 @@ from collections.abc import Callable, Coroutine
 from typing import Any
 
 from wakelog.audit import tree
+from wakelog.fleet.agents.holds import held_agents
+from wakelog.fleet.agents.tracking import complete_and_track
 from wakelog.log.append import append_recorded
 from wakelog.log.titles import complete_titles
 from wakelog.storage.store import Store
 from wakelog.storage.sweeper import Deadline
-from wakelog.storage.transaction import Rules, Transaction
-
-
-def _nobody_is_held(tx: Transaction, agents: set[str]) -> set[str]:
-    return set()
-
+from wakelog.storage.transaction import Rules
 
 RULES = Rules(
     append_recorded=append_recorded,
     completers=[
         complete_titles,
+        # Last, because an agent's policy reads the finished event.
+        complete_and_track,
     ],
     reactions=[
         tree.grow,
     ],
-    held_agents=_nobody_is_held,
+    held_agents=held_agents,
+    status_listeners=[],
 )
 
 DEADLINES = [
     Deadline("tokens", "expires"),
     Deadline("throttles", "resets"),
+    Deadline("trigger_ids", "expires"),
 ]
 
 SERVICES: list[Callable[[Store], Coroutine[Any, Any, None]]] = []

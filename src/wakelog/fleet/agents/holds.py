@@ -8,7 +8,9 @@ from wakelog.model.agents import Hold, HoldSource
 from wakelog.model.events import Actor
 from wakelog.storage.transaction import WAKELOG, Transaction
 
-_HOLDS = "SELECT id, member_hold, budget_hold FROM agents WHERE company = ? AND retired IS NULL AND id {among}"
+_HOLDS = (
+    "SELECT id, member_hold, budget_hold FROM agents WHERE company = ? AND retired IS NULL AND id {among}"
+)
 _HELD = """
     SELECT id FROM agents WHERE company = ? AND id {among}
     AND (member_hold IS NOT NULL OR budget_hold IS NOT NULL OR retired IS NOT NULL)

@@ -4,23 +4,22 @@ from collections.abc import Callable
 
 from wakelog.access.names import free_slug
 from wakelog.model.problems import BadInput
-from wakelog.model.redaction import redact_text
 from wakelog.storage.reader import check_label
 
 
 def checked_name(name: str, field: str = "name") -> str:
-    return redact_text(check_label(name, field).strip())
+    return check_label(name, field).strip()
 
 
 def checked_id(id: str, field: str = "id") -> str:
-    if redact_text(check_label(id, field)) != id:
-        raise BadInput(f"{field} holds a secret, which would be stored with it.")
-    if id in (".", ".."):
+    if check_label(id, field) in (".", ".."):
         raise BadInput(f"{field} cannot be {id!r}, which has a meaning of its own in an address.")
     return id
 
 
-def id_and_name(id: str | None, name: str | None, noun: str, taken: Callable[[str], object]) -> tuple[str, str]:
+def id_and_name(
+    id: str | None, name: str | None, noun: str, taken: Callable[[str], object]
+) -> tuple[str, str]:
     """Either stands in for the other."""
     if id is not None:
         return checked_id(id), checked_name(name or id)

@@ -61,7 +61,7 @@ def count_by_status(reader: Reader, caller: Caller) -> dict[str, int]:
     caller.require()
     groups = agents.c.status, agents.c.retired.is_not(None)
     counts = select(*groups, func.count()).where(agents.c.company == reader.company, seen_by(caller))
-    return {"retired" if gone else status: n for status, gone, n in reader.all(counts.group_by(*groups))}
+    return {"retired" if row[1] else row[0]: row[2] for row in reader.all(counts.group_by(*groups))}
 
 
 def named_like(text: str) -> ColumnElement[bool]:
@@ -88,7 +88,7 @@ def as_record(agent: Row[Any], caller: Caller) -> AgentRecord:
 
 
 def optional_timestamp(moment: datetime | None) -> str | None:
-    return moment and timestamp(moment)
+    return None if moment is None else timestamp(moment)
 
 
 def _holds(column: ColumnElement[str], text: str) -> ColumnElement[bool]:

@@ -7,6 +7,7 @@ from sqlalchemy import Row
 
 from wakelog.access import Caller
 from wakelog.access.agents import leave_team, register, register_team, visible_agent
+from wakelog.access.keys import revoke_where
 from wakelog.fleet.agents import policy
 from wakelog.fleet.agents.labels import checked_id, checked_name, id_and_name
 from wakelog.fleet.agents.roster import capabilities_of, get_agent
@@ -73,15 +74,13 @@ def retire(tx: Transaction, member: Caller, id: str) -> AgentRecord:
     if not (agent := visible_agent(tx, member, id)).retired:
         holds = {"member_hold": "stopped", "budget_hold": None}
         tx.update(agents, agents.c.id == id, retired=tx.now, status="stopped", status_since=tx.now, **holds)
-        its_keys = keys.c.kind == "agent", keys.c.holder == id, keys.c.revoked.is_(None)
-        revoked = tx.update(keys, *its_keys, revoked=tx.now)
+        revoke_where(tx, member.actor, keys.c.kind == "agent", keys.c.holder == id)
         tx.delete(schedules, schedules.c.agent == id)
         tx.delete(inbox, inbox.c.agent == id)
-        tx.record("agent.retired", member.actor, agent=id, payload={"keys_revoked": revoked})
+        tx.record("agent.retired", member.actor, agent=id)
         announce(tx, [(id, agent.status, "retired")])
         tx.signal("agents", id)
         tx.signal("access")
-        tx.signal("team")
     return get_agent(tx, member, id)
 
 

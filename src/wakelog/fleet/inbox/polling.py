@@ -3,7 +3,7 @@
 import asyncio
 from collections.abc import Awaitable, Callable, Sequence
 from contextlib import suppress
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from wakelog.access import Caller
 from wakelog.fleet.agents.tracking import note_contact
@@ -19,7 +19,8 @@ _NOTING_SECONDS = 5
 _SEEN_LATELY_MS = 45_000
 _OUTLOOK = """
     SELECT status, reported, last_seen, (
-        SELECT min(leased_until) FROM inbox WHERE company = agents.company AND agent = agents.id AND kind IN ({})
+        SELECT min(leased_until) FROM inbox
+        WHERE company = agents.company AND agent = agents.id AND kind IN ({})
     ) FROM agents WHERE company = ? AND id = ?
 """
 
@@ -89,7 +90,8 @@ async def take(
 async def _hear(watches: list[Watch], hung_up: asyncio.Future[None], seconds: float) -> bool:
     waits = [asyncio.create_task(watch.wait(seconds)) for watch in watches]
     try:
-        await asyncio.wait([*waits, hung_up], return_when=asyncio.FIRST_COMPLETED)
+        endings: list[asyncio.Future[Any]] = [*waits, hung_up]
+        await asyncio.wait(endings, return_when=asyncio.FIRST_COMPLETED)
         return any(wait.done() and wait.result() for wait in waits)
     finally:
         for wait in waits:

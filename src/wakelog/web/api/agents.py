@@ -31,7 +31,13 @@ async def list_agents(
 ) -> Page[AgentRecord]:
     """The agents, by name."""
     return await request.read(
-        roster.list_agents, search=search, team=team, status=status, retired=retired, limit=limit, cursor=cursor
+        roster.list_agents,
+        search=search,
+        team=team,
+        status=status,
+        retired=retired,
+        limit=limit,
+        cursor=cursor,
     )
 
 

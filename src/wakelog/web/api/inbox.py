@@ -40,7 +40,9 @@ async def take_items(
     kinds, hung_up = _kinds_named(kind), asyncio.create_task(_until_hung_up(request))
     try:
         return Page(
-            await polling.take(request.store, request.caller_now, hung_up, kinds=kinds, limit=limit, wait=wait)
+            await polling.take(
+                request.store, request.caller_now, hung_up, kinds=kinds, limit=limit, wait=wait
+            )
         )
     finally:
         hung_up.cancel()
