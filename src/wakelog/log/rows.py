@@ -69,6 +69,13 @@ def json_by_seq(reader: Reader, seqs: Iterable[int]) -> dict[int, tuple[bytes, b
     return {seq: (unpack(body), audit is not None) for seq, body, audit in rows}
 
 
+def hot(reader: Reader, seqs: Iterable[int]) -> list[tuple[int, int, bytes, bool]]:
+    """Of those that are hot, the seq, the time, the JSON, and whether it is an audit entry."""
+    statement = "SELECT seq, time, body, audit FROM events WHERE company = ? AND seq {among}"
+    rows = reader.sql_among(statement, [reader.company], seqs)
+    return [(seq, time, bodies.unpack(body), audit is not None) for seq, time, body, audit in rows]
+
+
 def json_after(reader: Reader, seq: int, limit: int) -> list[tuple[int, bytes]]:
     """The next hot events in commit order."""
     statement = f"SELECT seq, body FROM events WHERE company = ? AND seq > ? ORDER BY seq LIMIT {limit}"

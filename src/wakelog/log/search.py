@@ -1,5 +1,7 @@
 """Finds events, newest first."""
 
+from collections.abc import Sequence
+from itertools import starmap
 from typing import NamedTuple
 
 from wakelog.access import Caller
@@ -15,6 +17,7 @@ from wakelog.query.matcher import matches
 from wakelog.query.periods import END_OF_TIME
 from wakelog.query.tree import EVERYTHING, Node, all_of
 from wakelog.storage import index
+from wakelog.storage.archive import reading as archive
 from wakelog.storage.paging import BAD_CURSOR, decode_cursor, encode_cursor
 from wakelog.storage.reader import Reader
 from wakelog.storage.segments import Place
@@ -73,6 +76,13 @@ def page_of_events(
 
 def newest(reader: Reader, query: Node, limit: int, before: Place | None = None) -> list[Hit]:
     """Checks no permission and records no view."""
+    hits = newest_hot(reader, query, limit, before)
+    # Behind a full page, only a file with newer events than its last is opened.
+    archived = archive.newest(reader, query, limit, before, hits[-1].place if len(hits) == limit else None)
+    return sorted([*hits, *starmap(Hit, archived)], reverse=True)[:limit] if archived else hits
+
+
+def newest_hot(reader: Reader, query: Node, limit: int, before: Place | None = None) -> list[Hit]:
     places = index.newest(reader, query, limit, before)
     stored = rows.json_by_seq(reader, [place.seq for place in places])
     return [Hit(place, *stored[place.seq]) for place in places]
@@ -80,13 +90,18 @@ def newest(reader: Reader, query: Node, limit: int, before: Place | None = None)
 
 def by_id(reader: Reader, id: str) -> Hit | None:
     seq = rows.seq_of(reader, id)
-    if seq is None or (stored := rows.json_by_seq(reader, [seq]).get(seq)) is None:
-        return None
-    return Hit(Place(to_millis(rows.decode_event(stored[0]).at), seq), *stored)
+    return None if seq is None else by_seqs(reader, [seq]).get(seq)
+
+
+def by_seqs(reader: Reader, seqs: Sequence[int], *, audit_only: bool = False) -> dict[int, Hit]:
+    """Hot or archived, and absent if purged. `audit_only` promises that they are all audit entries."""
+    hits = {seq: Hit(Place(time, seq), json, audit) for seq, time, json, audit in rows.hot(reader, seqs)}
+    archived = archive.by_seqs(reader, [seq for seq in seqs if seq not in hits], audit_only=audit_only)
+    return hits | {found[0].seq: Hit(*found) for found in archived}
 
 
 def _place_and_moment(cursor: str) -> tuple[Place, int]:
     time, seq, now = decode_cursor(cursor, tuple[int, int, int])
-    if not (0 <= time < END_OF_TIME and 0 <= now < END_OF_TIME):
+    if not (0 <= time < END_OF_TIME and 0 <= now < END_OF_TIME and 0 <= seq < 1 << 62):
         raise BadInput(BAD_CURSOR)
     return Place(time, seq), now

@@ -1,4 +1,4 @@
-"""Adds up the events that match a query: from rollups where they can answer, else through the index."""
+"""Adds up the events that match a query. Hot ones come from rollups where they can, else from the index."""
 
 from collections.abc import Callable, Iterable, Iterator
 from functools import cache
@@ -24,6 +24,7 @@ from wakelog.query.tree import (
 )
 from wakelog.query.words import fold
 from wakelog.storage import index
+from wakelog.storage.archive import reading as archive
 from wakelog.storage.reader import Reader
 from wakelog.storage.schema.log import AMOUNTS
 from wakelog.storage.segments import SEQ_BITS, SEQ_MASK
@@ -40,6 +41,7 @@ _AMOUNT_SUMS = ", ".join(f"CAST(sum({name}) AS bigint)" for name in AMOUNTS)
 
 def tally(reader: Reader, query: Node, by: str | None, width: int, *, amounts: bool = True) -> Iterator[Sum]:
     """A slot is a time in milliseconds divided by `width`. Without `amounts` they may be left at zero."""
+    yield from archive.tally(reader, query, by, width)
     for start, end, rest in periods(assume(query, {IS_ARCHIVED: False})):
         low, high = -(-start // HOUR) * HOUR, end // HOUR * HOUR
         dimension = (

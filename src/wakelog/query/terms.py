@@ -9,7 +9,7 @@ from xxhash import xxh3_64_hexdigest
 
 from wakelog.model.events import Event
 from wakelog.query import numbers
-from wakelog.query.facts import facts
+from wakelog.query.facts import Facts, facts
 from wakelog.query.tree import Compare, Field, Node, OfAgent, Phrase, all_of, any_of, negate, rewrite
 from wakelog.query.words import BREAK, fold, spaced_words
 
@@ -39,20 +39,24 @@ def _exact_agent_term(agent: str) -> str:
 
 def event_terms(event: Event) -> str:
     """The event's terms, with spaces between them and its words in their order."""
-    fields, quantities, texts = facts(event)
+    found = facts(event)
+    return " ".join([*value_terms(found, event.agent), BREAK, spaced_words(found.texts)])
+
+
+def value_terms(found: Facts, agent: str | None = None) -> list[str]:
+    """The terms that stand for whole values and numbers."""
     terms = [
         _cached_field_term(name, value)
         if len(name) + len(value) < _LONGEST_CACHED
         else _field_term(name, value)
-        for name, value in fields
+        for name, value in found.fields
         if value is not None
     ]
-    for name, number in quantities:
+    for name, number in found.numbers:
         terms.append(_number_stem(name) + numbers.spell(number))
-    if (agent := event.agent) is not None and agent != fold(agent):
+    if agent is not None and agent != fold(agent):
         terms += _CASED_AGENT, _exact_agent_term(agent)
-    terms += BREAK, spaced_words(texts)
-    return " ".join(terms)
+    return terms
 
 
 def query_terms(query: Node) -> Node:

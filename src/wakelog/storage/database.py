@@ -54,6 +54,7 @@ class Database:
         self.postgres = self.url.get_backend_name() == "postgresql"
         self._writing = writing
         self.engine = self._postgres_engine() if self.postgres else self._sqlite_engine()
+        self.engine.update_execution_options(settings=settings)
 
     @contextmanager
     def writing(self) -> Iterator[Connection]:

@@ -10,6 +10,7 @@ from wakelog.model import limits
 from wakelog.model.problems import BadInput, Unavailable
 from wakelog.model.redaction import redact_text
 from wakelog.storage.database import READ_DEADLINE_SECONDS, driver_of
+from wakelog.storage.settings import Settings
 
 T = TypeVar("T")
 
@@ -27,6 +28,10 @@ class TooSlow(Unavailable):
         )
 
 
+class Outdated(Unavailable):
+    """Something outside the database may have changed since the snapshot began. A new one will tell."""
+
+
 class Reader:
     def __init__(self, connection: Connection, company: int, now: datetime) -> None:
         self.connection = connection
@@ -36,12 +41,17 @@ class Reader:
         self._driver = driver_of(connection)
         self._overdue = False
 
+    @property
+    def settings(self) -> Settings:
+        settings: Settings = self.connection.get_execution_options()["settings"]
+        return settings
+
     def select(self, table: Table, *conditions: ColumnElement[bool]) -> Select[Any]:
         """This company's rows of a table."""
         return select(table).where(table.c.company == self.company, *conditions)
 
     def execute(self, statement: Executable, parameters: Any = None) -> CursorResult[Any]:
-        self._check_deadline()
+        self.check_deadline()
         return self.connection.execute(statement, parameters)
 
     def all(self, statement: Executable) -> Sequence[Row[Any]]:
@@ -59,7 +69,7 @@ class Reader:
 
     def sql(self, statement: str, parameters: Sequence[Any] = ()) -> list[tuple[Any, ...]]:
         """Plain SQL that both databases take, with `?` for parameters. Building a statement costs 100 µs."""
-        self._check_deadline()
+        self.check_deadline()
         cursor = self._driver.execute(self._for_driver(statement), parameters)
         return cursor.fetchall() if cursor.description else []
 
@@ -81,7 +91,7 @@ class Reader:
         if not self.postgres:
             self._driver.interrupt()
 
-    def _check_deadline(self) -> None:
+    def check_deadline(self) -> None:
         if self._overdue:
             raise TooSlow
 

@@ -6,7 +6,7 @@ import os
 import sqlite3
 from collections.abc import AsyncIterator, Callable, Coroutine, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import AbstractContextManager, asynccontextmanager, closing, contextmanager
+from contextlib import AbstractContextManager, asynccontextmanager, closing, contextmanager, suppress
 from functools import partial
 from typing import Any, Concatenate, ParamSpec, TypeVar
 
@@ -14,7 +14,7 @@ from wakelog.model.problems import Unavailable
 from wakelog.model.times import Clock, system_clock
 from wakelog.storage import migrations, writer
 from wakelog.storage.database import READ_DEADLINE_SECONDS, READERS, CannotOpen, Database, outage
-from wakelog.storage.reader import Reader, TooSlow
+from wakelog.storage.reader import Outdated, Reader, TooSlow
 from wakelog.storage.settings import Settings
 from wakelog.storage.signals import Signal, Signals
 from wakelog.storage.transaction import Rules, Transaction
@@ -25,6 +25,8 @@ T = TypeVar("T")
 Item = TypeVar("Item")
 
 MOST_WAITING_WRITES = 4_096
+
+_READ_ATTEMPTS = 4
 
 
 class Store:
@@ -48,6 +50,12 @@ class Store:
         running: list[Reader] = []
 
         def run() -> T:
+            for _ in range(_READ_ATTEMPTS - 1):
+                with suppress(Outdated):
+                    return attempt()
+            return attempt()
+
+        def attempt() -> T:
             with self.database.reading() as connection:
                 running.append(reader := Reader(connection, company, self.clock()))
                 try:

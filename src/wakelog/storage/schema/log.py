@@ -35,6 +35,8 @@ segments = company_table(
     Column("audit", Boolean, primary_key=True),
     Column("earliest", BigInteger, nullable=False),
     Column("latest", BigInteger, nullable=False),
+    # When events were last taken out of it. On SQLite their words stay until it is merged.
+    Column("thinned", BigInteger),
 )
 
 # Totals for each hour and each day, by one dimension at a time. No label is written as an empty one.

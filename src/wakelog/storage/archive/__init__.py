@@ -1,0 +1,1 @@
+"""Old events, as Parquet files in a folder or an object store."""
