@@ -4,11 +4,13 @@ from collections.abc import Iterable
 from datetime import timedelta
 from typing import Literal
 
+import msgspec
+
 from wakelog.access.agents import register_unknown
 from wakelog.log import rollups, rows
 from wakelog.log.checks import refuse_nul
 from wakelog.log.drafts import Draft, Origin, draft
-from wakelog.model.events import Event, Report
+from wakelog.model.events import Event, Report, encode
 from wakelog.model.redaction import redact
 from wakelog.model.times import MILLISECOND, timestamp, to_millis
 from wakelog.storage.transaction import WAKELOG, Transaction
@@ -67,6 +69,8 @@ def append_recorded(tx: Transaction, reports: list[Report]) -> list[Event]:
     origin, received = Origin(company_id, WAKELOG, OWN_REPORTER, tx.now), timestamp(tx.now)
     for report in reports:
         refuse_nul(report)
+        # Taking an event out of the index needs its terms again, so they must come from what is stored.
+        report.payload = msgspec.json.decode(encode(report.payload))
     drafts = [draft(0, redact(report), origin, received) for report in reports]
     append(tx, drafts)
     return [one.event for one in drafts if one.event.seq]

@@ -37,6 +37,18 @@ def insert(tx: Transaction, drafts: list[Draft]) -> None:
     index.add(tx, [(one.millis, one.event.seq, one.event.audit is not None, one.terms) for one in drafts])
 
 
+def delete(tx: Transaction, entries: list[index.Entry]) -> None:
+    index.remove(tx, entries)
+    seqs = sorted(seq for _, seq, _, _ in entries)
+    tx.sql_among("DELETE FROM events WHERE company = ? AND seq {among}", [tx.company], seqs)
+
+
+def forget_ids(tx: Transaction, ids: Iterable[str]) -> None:
+    tx.sql_among(
+        "DELETE FROM event_ids WHERE company = ? AND id {among}", [tx.company], sorted(map(id_key, ids))
+    )
+
+
 def remember_ids(tx: Transaction, drafts: list[Draft]) -> None:
     rows = [
         (tx.company, id_key(draft.event.id), draft.event.seq, draft.sent_digest or 0, draft.stored_digest)

@@ -78,7 +78,12 @@ class Database:
         if self.postgres:
             return True
         with self._turn(), self.engine.connect() as connection:
-            return not connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").scalar()
+            # Every write waits while this waits for readers.
+            driver_of(connection).execute("PRAGMA busy_timeout=200")
+            try:
+                return not connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").scalar()
+            finally:
+                driver_of(connection).executescript(_SQLITE_ANY)
 
     def close(self) -> None:
         self.engine.dispose()

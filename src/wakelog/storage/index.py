@@ -4,18 +4,27 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple, Protocol
 
-from wakelog.query.periods import periods
+from wakelog.model.times import to_millis
+from wakelog.query.periods import END_OF_TIME, periods
 from wakelog.query.terms import query_terms
-from wakelog.query.tree import IS_ARCHIVED, IS_AUDIT, IS_RESTRICTED, NOTHING, Node, assume
+from wakelog.query.tree import EVERYTHING, IS_ARCHIVED, IS_AUDIT, IS_RESTRICTED, NOTHING, Node, assume
 from wakelog.storage import postgres_index, sqlite_index
 from wakelog.storage.reader import Reader
 from wakelog.storage.segments import SEQ_BITS, SEQ_MASK, SPAN_BITS, Place, Segment, segments_between
 from wakelog.storage.transaction import Transaction
 
+Entry = tuple[int, int, bool, str]
+"""An event's time, its seq, whether it is an audit entry, and its terms."""
+
+_THIS_SEGMENT = "WHERE company = ? AND span = ? AND generation = ? AND audit = ?"
+_EMPTY_FOR_MILLIS = 600_000
+
 
 class Engine(Protocol):
     def create(self, tx: Transaction, table: str) -> None: ...
     def add(self, tx: Transaction, table: str, rows: list[tuple[int, str]]) -> None: ...
+    def remove(self, tx: Transaction, table: str, rows: list[tuple[int, str]]) -> None: ...
+    def scrub(self, tx: Transaction, table: str, begun: bool) -> bool: ...
     def matching(self, table: str, terms: Node, low: int, high: int) -> tuple[str, list[Any]]: ...
     def newest(
         self, reader: Reader, table: str, terms: Node, low: int, high: int, limit: int
@@ -39,15 +48,44 @@ def engine(reader: Reader) -> Engine:
     return postgres_index if reader.postgres else sqlite_index
 
 
-def add(tx: Transaction, entries: Iterable[tuple[int, int, bool, str]]) -> None:
-    """Index each (time, seq, is an audit entry, terms)."""
-    groups: defaultdict[tuple[int, int, bool], list[tuple[int, str]]] = defaultdict(list)
-    for time, seq, audit, terms in entries:
-        groups[time >> SPAN_BITS, seq >> SEQ_BITS, audit].append((time << SEQ_BITS | seq & SEQ_MASK, terms))
-    for key, rows in groups.items():
-        segment = Segment(tx.company, *key, min(rows)[0] >> SEQ_BITS, max(rows)[0] >> SEQ_BITS)
+def add(tx: Transaction, entries: Iterable[Entry]) -> None:
+    for segment, rows in _by_segment(tx, entries):
         _cover(tx, segment)
         engine(tx).add(tx, segment.table, rows)
+
+
+def remove(tx: Transaction, entries: Iterable[Entry]) -> None:
+    """The terms must be those that were added."""
+    for segment, rows in _by_segment(tx, entries):
+        engine(tx).remove(tx, segment.table, rows)
+        tx.sql(f"UPDATE segments SET thinned = ? {_THIS_SEGMENT}", (to_millis(tx.now), *segment[:4]))
+
+
+def thinned(reader: Reader) -> list[Segment]:
+    """The segments that `scrub` has work in."""
+    columns = ", ".join(Segment._fields)
+    statement = f"SELECT {columns} FROM segments WHERE company = ? AND thinned IS NOT NULL"
+    return [Segment(*row) for row in reader.sql(statement, [reader.company])]
+
+
+def scrub(tx: Transaction, segment: Segment, begun: bool) -> bool:
+    """One short step of clearing away what removed events left in a segment. True when it was the last."""
+    key, now = segment[:4], to_millis(tx.now)
+    ((latest, thinned_at),) = tx.sql(f"SELECT latest, thinned FROM segments {_THIS_SEGMENT}", key)
+    if latest < 0:
+        # A PostgreSQL snapshot does not keep a dropped table, so it waits until no reader knows of it.
+        if now - thinned_at > _EMPTY_FOR_MILLIS:
+            tx.sql(f"DROP TABLE {segment.table}")
+            tx.sql(f"DELETE FROM segments {_THIS_SEGMENT}", key)
+        return True
+    if not engine(tx).scrub(tx, segment.table, begun):
+        return False
+    if engine(tx).newest(tx, segment.table, EVERYTHING, 0, END_OF_TIME << SEQ_BITS, 1):
+        tx.sql(f"UPDATE segments SET thinned = NULL {_THIS_SEGMENT}", key)
+    else:
+        emptied = "earliest = ?, latest = -1, thinned = ?"
+        tx.sql(f"UPDATE segments SET {emptied} {_THIS_SEGMENT}", (END_OF_TIME, now, *key))
+    return True
 
 
 def slices(reader: Reader, query: Node) -> Iterator[Slice]:
@@ -73,13 +111,21 @@ def newest(reader: Reader, query: Node, limit: int, before: Place | None = None)
     return found
 
 
+def _by_segment(tx: Transaction, entries: Iterable[Entry]) -> Iterator[tuple[Segment, list[tuple[int, str]]]]:
+    groups: defaultdict[tuple[int, int, bool], list[tuple[int, str]]] = defaultdict(list)
+    for time, seq, audit, terms in entries:
+        groups[time >> SPAN_BITS, seq >> SEQ_BITS, audit].append((time << SEQ_BITS | seq & SEQ_MASK, terms))
+    for (span, generation, audit), rows in groups.items():
+        times = min(rows)[0] >> SEQ_BITS, max(rows)[0] >> SEQ_BITS
+        yield Segment(tx.company, span, generation, audit, *times), rows
+
+
 def _cover(tx: Transaction, segment: Segment) -> None:
     """Create the segment, or widen the times that it is known to hold."""
-    this_one = "WHERE company = ? AND span = ? AND generation = ? AND audit = ?"
     key = segment[:4]
-    if known := tx.sql(f"SELECT earliest, latest FROM segments {this_one}", key):
+    if known := tx.sql(f"SELECT earliest, latest FROM segments {_THIS_SEGMENT}", key):
         times = min(known[0][0], segment.earliest), max(known[0][1], segment.latest)
-        tx.sql(f"UPDATE segments SET earliest = ?, latest = ? {this_one}", (*times, *key))
+        tx.sql(f"UPDATE segments SET earliest = ?, latest = ? {_THIS_SEGMENT}", (*times, *key))
     else:
         engine(tx).create(tx, segment.table)
         tx.load("segments", Segment._fields, [segment])

@@ -27,6 +27,15 @@ def add(tx: Transaction, table: str, rows: list[tuple[int, str]]) -> None:
     tx.load(table, ("position", "terms", "line"), (_row(*row) for row in rows))
 
 
+def remove(tx: Transaction, table: str, rows: list[tuple[int, str]]) -> None:
+    tx.sql(f"DELETE FROM {table} WHERE position = ANY(?)", [[position for position, _ in rows]])
+
+
+def scrub(tx: Transaction, table: str, begun: bool) -> bool:
+    """Dead rows are left to autovacuum."""
+    return True
+
+
 def matching(table: str, terms: Node, low: int, high: int) -> tuple[str, list[Any]]:
     condition, parameters = _condition(terms)
     statement = f"SELECT position FROM {table} WHERE position >= ? AND position < ? AND {condition}"

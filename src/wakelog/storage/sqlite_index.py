@@ -4,8 +4,11 @@ from typing import Any
 
 from wakelog.query.terms import EVERY_EVENT, MARKS
 from wakelog.query.tree import And, Node, Not, Or, Phrase, depth, negate
+from wakelog.query.words import BREAK
 from wakelog.storage.reader import Reader
 from wakelog.storage.transaction import Transaction
+
+_PAGES_A_STEP = 1_000
 
 
 def create(tx: Transaction, table: str) -> None:
@@ -17,6 +20,24 @@ def create(tx: Transaction, table: str) -> None:
 def add(tx: Transaction, table: str, rows: list[tuple[int, str]]) -> None:
     # FTS5 writes out a new piece of index whenever a rowid is lower than the one before.
     tx.load(table, ("rowid", "terms"), sorted(rows))
+
+
+def remove(tx: Transaction, table: str, rows: list[tuple[int, str]]) -> None:
+    tx.sql_many(f"INSERT INTO {table} ({table}, rowid, terms) VALUES ('delete', ?, ?)", sorted(rows))
+
+
+def scrub(tx: Transaction, table: str, begun: bool) -> bool:
+    """FTS5 keeps a removed event's words until all the pieces of its index are merged into one."""
+    command = f"INSERT INTO {table} ({table}, rank) VALUES (?, ?)"
+    if not begun:
+        # It declines to merge an index that is in one piece already, so make a second.
+        for change in (add, remove):
+            change(tx, table, [(-1, BREAK)])
+        tx.sql(command, ("usermerge", 2))
+    ((before,),) = tx.sql("SELECT total_changes()")
+    tx.sql(command, ("merge", _PAGES_A_STEP if begun else -_PAGES_A_STEP))
+    ((after,),) = tx.sql("SELECT total_changes()")
+    return bool(after - before < _PAGES_A_STEP)
 
 
 def matching(table: str, terms: Node, low: int, high: int) -> tuple[str, list[Any]]:

@@ -13,6 +13,7 @@ from typing import Any, Concatenate, ParamSpec, TypeVar
 from wakelog.model.problems import Unavailable
 from wakelog.model.times import Clock, system_clock
 from wakelog.storage import migrations, writer
+from wakelog.storage.archive.shelf import check_address
 from wakelog.storage.database import READ_DEADLINE_SECONDS, READERS, CannotOpen, Database, outage
 from wakelog.storage.reader import Outdated, Reader, TooSlow
 from wakelog.storage.settings import Settings
@@ -175,6 +176,7 @@ async def open_store(
     settings: Settings, rules: Rules, clock: Clock = system_clock, *, threaded: bool = False
 ) -> AsyncIterator[Store]:
     """Migrate if need be, and start the writer. A `threaded` writer is slower, but starts at once."""
+    check_address(settings)
     settings.data.mkdir(mode=0o700, parents=True, exist_ok=True)
     with closing(Database(settings, writing=True)) as database:
         migrations.upgrade(database)

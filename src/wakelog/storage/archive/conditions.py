@@ -1,6 +1,5 @@
 """A query as a condition on an archive file's rows."""
 
-import os
 from typing import Any
 
 from wakelog.query.periods import END_OF_TIME
@@ -69,6 +68,5 @@ def _holds(column: str, phrase: Node, parameters: list[Any]) -> str:
 def _in_range(comparison: Compare, parameters: list[Any]) -> str:
     """A range is up to 240 prefixes of terms, which one expression finds in one pass."""
     starts = [leaf.words[0] for leaf in leaves(query_terms(comparison)) if isinstance(leaf, Phrase)]
-    stem = os.path.commonprefix(starts)
-    parameters.append(f"{stem}(?:{'|'.join(start.removeprefix(stem) for start in starts)})")
+    parameters.append("|".join(starts))
     return "regexp_matches(terms, ?)"

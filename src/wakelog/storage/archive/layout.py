@@ -45,7 +45,6 @@ FROM_ROWS = ", ".join(
 TO_EVENTS = ", ".join(_AS_TEXT.format(name) if name in _TIMES else f'"{name}"' for name in EVENT_COLUMNS)
 
 
-
 class _Verbatim(Struct):
     usage: Raw = Raw()
     payload: Raw = Raw()
@@ -88,7 +87,7 @@ def json_of(row: tuple[Any, ...]) -> bytes:
             status=status, actor=Actor(actor_kind, actor), subject=Subject(subject_kind, subject),
             reporter=reporter, agent=agent, team=team, task=task, task_title=task_title, run=run,
             trigger=trigger, wake_cycle=wake_cycle, conversation=conversation, note=note,
-            usage=usage and Raw(usage), payload=payload and Raw(payload), sensitive=sensitive,
-            imported=imported, erased=erased, archived=True,
+            usage=usage and Raw(usage), payload=payload and Raw(payload),  # type: ignore[arg-type]
+            sensitive=sensitive, imported=imported, erased=erased, archived=True,
         )
     )  # fmt: skip

@@ -8,6 +8,7 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from functools import cache
+from importlib.util import find_spec
 from pathlib import Path
 from typing import IO, Any, NamedTuple
 
@@ -108,10 +109,8 @@ class Bucket(Shelf):
         super().__init__(address)
         self._copies: dict[str, _Copy] = {}
         self._lock = threading.Lock()
-        try:
-            from s3fs import S3FileSystem
-        except ImportError:
-            raise CannotOpen("An archive on S3 needs its driver. In the clone: pip install '.[s3]'") from None
+        from s3fs import S3FileSystem
+
         self._s3: Any = S3FileSystem(
             use_listings_cache=False, skip_instance_cache=True, config_kwargs=_S3_PATIENCE
         )
@@ -150,9 +149,12 @@ class Bucket(Shelf):
         return Path(f"/dev/fd/{content.fileno()}").open("rb")
 
 
-def address_of(settings: Settings) -> str:
+def check_address(settings: Settings) -> str:
+    """Where the archive is."""
     address = settings.archive or str(settings.data / "archive")
     if address.startswith("s3://") and address.removeprefix("s3://").strip("/"):
+        if find_spec("s3fs") is None:
+            raise CannotOpen("An archive on S3 needs its driver. In the clone: pip install '.[s3]'")
         return address.rstrip("/")
     if "://" in (folder := address.removeprefix("file://")):
         raise CannotOpen("--archive takes a folder or s3://bucket/prefix.")
@@ -161,13 +163,13 @@ def address_of(settings: Settings) -> str:
 
 @cache
 def shelf_for(settings: Settings) -> Shelf:
-    address = address_of(settings)
+    address = check_address(settings)
     return Bucket(address) if address.startswith("s3://") else Folder(address)
 
 
 def _check(file: ArchiveFile, opened: IO[bytes]) -> None:
     opened.seek(0)
-    digest = hashlib.file_digest(opened, "sha256").hexdigest()  # type: ignore[arg-type]
+    digest = hashlib.file_digest(opened, "sha256").hexdigest()  # type: ignore[call-overload]
     opened.seek(0)
     if digest != file.sha256:
         opened.close()
