@@ -4,8 +4,10 @@ from collections.abc import Callable, Coroutine
 from typing import Any
 
 from wakelog.audit import tree
+from wakelog.fleet.activities import deadlines as activity_deadlines
 from wakelog.fleet.agents.holds import held_agents
 from wakelog.fleet.agents.tracking import complete_and_track
+from wakelog.fleet.conversations.messages import announce_keys
 from wakelog.log.append import append_recorded
 from wakelog.log.titles import complete_titles
 from wakelog.storage.store import Store
@@ -21,14 +23,19 @@ RULES = Rules(
     ],
     reactions=[
         tree.grow,
+        announce_keys,
+        activity_deadlines.release_after_legal_hold,
     ],
     held_agents=held_agents,
-    status_listeners=[],
+    status_listeners=[
+        activity_deadlines.follow_agents,
+    ],
 )
 
 DEADLINES = [
     Deadline("tokens", "expires"),
     Deadline("throttles", "resets"),
+    Deadline("activities", "due", activity_deadlines.take_due_steps),
     Deadline("trigger_ids", "expires"),
 ]
 
