@@ -21,6 +21,7 @@ from wakelog.query.words import fold, words
 from wakelog.storage.reader import Reader
 from wakelog.web.explorer.filters import RANGES
 from wakelog.web.explorer.queries import TOKEN
+from wakelog.web.explorer.rows import roster
 from wakelog.web.visit import Visit
 
 MOST_VALUES = 12
@@ -35,7 +36,6 @@ FIXED = {
 ACTOR_KINDS = {"human": "Any person", "agent": "Any agent", "system": "Any service"}
 
 _CLAUSE = re.compile(r'([\w.]+):(?:(?:"(?:\\.|[^"\\])*"|[^,"]*),)*(.*)', re.DOTALL)
-_AGENTS = "SELECT id, name FROM agents WHERE company = ? ORDER BY folded_name"
 
 
 class Completion(Struct):
@@ -86,7 +86,9 @@ async def _values(request: Visit, field: str, begun: str) -> dict[str, str]:
     if field in FIXED:
         return FIXED[field]
     if field == "agent":
-        return await request.read(_agents)
+        return {
+            agent.id: "" if agent.name == agent.id else agent.name for agent in await request.read(roster)
+        }
     if field == "company":
         return {request.caller.company_name: ""}
     if field in rollups.DIMENSIONS and request.caller.agents is None:
@@ -126,10 +128,6 @@ def _paths(events: list[Event]) -> list[str]:
 def _labels(reader: Reader, caller: Caller, dimension: Dimension) -> list[str]:
     hot = all_of([visible_to(caller), negate(IS_ARCHIVED)])
     return [total.key for total in totals(reader, hot, by=dimension, amounts=False) if total.key]
-
-
-def _agents(reader: Reader, caller: Caller) -> dict[str, str]:
-    return {id: name * (name != id) for id, name in reader.sql(_AGENTS, [reader.company]) if caller.sees(id)}
 
 
 def _members(reader: Reader, _: Caller) -> dict[str, str]:

@@ -1,6 +1,7 @@
 """The menus above the list. Each option is the present query with one change."""
 
 from collections.abc import Mapping
+from itertools import islice
 from typing import NamedTuple
 
 from wakelog.web.explorer.queries import QueryText
@@ -43,6 +44,7 @@ PRESETS = {
 }
 MENUS = {"category": CATEGORIES, "status": STATUSES}
 MOST_NAMED = 3
+MOST_OPTIONS = 30
 
 
 class Option(NamedTuple):
@@ -57,6 +59,7 @@ class Filter(NamedTuple):
     summary: str
     options: list[Option]
     several: bool
+    unlisted: int = 0
 
 
 def period(query: QueryText) -> Filter:
@@ -72,13 +75,15 @@ def period(query: QueryText) -> Filter:
 
 def choice(query: QueryText, field: str, labels: Mapping[str, str]) -> Filter:
     known = {value.lower(): label for value, label in labels.items()}
-    chosen = {value.lower(): known.get(value.lower(), value) for value in query.values(field)}
+    chosen = {value.lower(): known.get(value.lower(), value) for value in query.values(field)[:MOST_OPTIONS]}
+    listed = dict(islice(known.items(), MOST_OPTIONS)) | chosen
     options = [Option("All", str(query.without(field)), not chosen)] + [
-        Option(label, str(query.toggling(field, value)), value in chosen)
-        for value, label in (known | chosen).items()
+        Option(label, str(query.toggling(field, value)), value in chosen) for value, label in listed.items()
     ]
     summary = ", ".join(chosen.values()) if len(chosen) <= MOST_NAMED else f"{len(chosen)} chosen"
-    return Filter(field, sentence_case(field), summary, options, several=True)
+    return Filter(
+        field, sentence_case(field), summary, options, several=True, unlisted=len(known.keys() - listed)
+    )
 
 
 def presets(query: QueryText, saved: Mapping[str, str]) -> list[Option]:

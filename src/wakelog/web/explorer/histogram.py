@@ -74,9 +74,11 @@ def _edges(start: datetime, end: datetime, step: timedelta, zone: tzinfo) -> lis
     def after(edge: datetime) -> datetime:
         if step >= DAY:
             return start_of(edge.astimezone(zone).date() + step, zone).astimezone(edge.tzinfo)
-        edge += min(step, HOUR)
-        while step > HOUR and edge.astimezone(zone).hour % (step // HOUR):
-            edge += HOUR
+        # Clocks are only ever moved by quarters of an hour.
+        stride = MINUTE * math.gcd(step // MINUTE, 15)
+        edge += stride
+        while _minute_of_day(edge.astimezone(zone)) % (step // MINUTE):
+            edge += stride
         return edge
 
     first = start_of(start.astimezone(zone).date(), zone).astimezone(start.tzinfo)
@@ -93,6 +95,10 @@ def _binned(counts: _Counts, edges: list[datetime]) -> list[int]:
     for moment, count in counts.items():
         bins[bisect_right(edges, moment, lo=1, hi=len(bins)) - 1] += count
     return bins
+
+
+def _minute_of_day(local: datetime) -> int:
+    return local.hour * 60 + local.minute
 
 
 def _day(moment: datetime) -> str:
@@ -113,7 +119,7 @@ def _ticks(starts: list[datetime], step: timedelta) -> list[str]:
     round_minutes = next(
         (size for size in (1, 5, 10, 30, 60, 180, 360) if step * len(starts) <= MINUTE * size * 8), 1440
     )
-    minutes = [start.hour * 60 + start.minute for start in starts]
+    minutes = [_minute_of_day(start) for start in starts]
     return [
         "" if minute % round_minutes else f"{start:%H:%M}" if minute else _day(start)
         for start, minute in zip(starts, minutes, strict=True)

@@ -1,6 +1,7 @@
 """Events, with the names that their sentences need."""
 
 from collections.abc import Iterable
+from typing import NamedTuple
 
 from wakelog.access import Caller
 from wakelog.log import search
@@ -12,6 +13,20 @@ from wakelog.web.rendering import viewer_zone
 from wakelog.web.visit import Visit
 
 _NAMES = "SELECT id, name FROM {table} WHERE company = ? AND id {{among}}"
+
+
+class Listed(NamedTuple):
+    id: str
+    name: str
+    team: str | None
+
+
+def roster(reader: Reader, caller: Caller) -> list[Listed]:
+    """The agents that the caller may know of."""
+    found = reader.sql(
+        "SELECT id, name, team FROM agents WHERE company = ? ORDER BY folded_name", [reader.company]
+    )
+    return [Listed(*agent) for agent in found if caller.sees(agent[0])]
 
 
 async def newest_rows(request: Visit, q: str, limit: int = limits.PAGE_DEFAULT) -> list[Row]:

@@ -72,6 +72,8 @@ class Row:
     @property
     def look(self) -> tuple[str, str]:
         """Its icon and tone. Only outcomes get colour."""
+        if self.event.erased:
+            return "eraser", "neutral"
         symbol, tone = status_look(self.event.status)
         if self.event.category == "task" and tone != "neutral":
             return symbol, tone

@@ -20,7 +20,7 @@ from wakelog.web.explorer import filters
 from wakelog.web.explorer.filters import Filter, Option
 from wakelog.web.explorer.overview import Overview, is_quick, overview
 from wakelog.web.explorer.queries import QueryText
-from wakelog.web.explorer.rows import rows_for
+from wakelog.web.explorer.rows import roster, rows_for
 from wakelog.web.explorer.sentences import Row
 from wakelog.web.rendering import viewer_zone
 from wakelog.web.visit import Visit
@@ -118,6 +118,11 @@ async def explore(
 
 def _prepare(reader: Reader, caller: Caller, view: View, menus: Mapping[str, Mapping[str, str]]) -> None:
     view.position = last_seq(reader)
+    if not QueryText.of(view.within).values("agent"):
+        agents = roster(reader, caller)
+        teams = {team: team for team in sorted({agent.team for agent in agents if agent.team})}
+        about = {"agent": {agent.id: agent.name for agent in agents}, "team": teams}
+        menus = {**menus, **{name: labels for name, labels in about.items() if labels}}
     view.filters = [filters.period(view.text), *(filters.choice(view.text, *menu) for menu in menus.items())]
     try:
         scoped(reader, caller, view.query, view.zone.key)

@@ -2,6 +2,7 @@
 
 import { call } from "./api.js";
 import { watch } from "./live.js";
+import { countAgain, countAnew, keepOverview } from "./overview.js";
 import { toast } from "./overlays.js";
 import { fetchPage, morph } from "./regions.js";
 import { shortcuts } from "./rows.js";
@@ -10,7 +11,6 @@ import { onZoom } from "./zoom.js";
 
 const SCROLLED_PX = 80;
 const SLOW_MS = 400;
-const RECOUNT_MS = 15_000;
 const YEAR_SECONDS = 31_536_000;
 
 const byId = (id) => document.getElementById(id);
@@ -20,7 +20,6 @@ let navigation = null;
 let visits = 0;
 let held = false;
 let missed = false;
-let countedAt = 0;
 
 /** The page's address with some parameters changed; null takes one out. */
 function address(changes) {
@@ -49,33 +48,15 @@ function showArrivals(text) {
 
 /** Anything else on the page that depends on the query is marked `data-with-results`. */
 function showResults(page) {
-  for (const region of document.querySelectorAll("[data-with-results]")) morph(region, page.getElementById(region.id));
+  for (const region of document.querySelectorAll("[data-with-results]"))
+    morph(region, page.getElementById(region.id));
   showArrivals("");
 }
 
-/** Where counting would hold up the list, the total and the chart follow in a request of their own. */
-async function count() {
-  if (!byId("overview")?.matches("[data-pending]")) return;
-  const asOf = visits;
-  countedAt = performance.now();
-  const page = await fetchPage(address({ count: "" })).catch(() => null);
-  if (asOf !== visits) return;
-  const counted = page?.getElementById("overview");
-  if (counted) morph(byId("overview"), counted);
-  else byId("total").textContent = "Too many events to count. Choose a shorter time.";
-  countedAt = performance.now();
-}
-
-/** A costly count stays as it is while new rows come in, and is taken again now and then. */
 function showNewer(page) {
-  const costly = page.querySelector("#overview[data-pending]");
-  const due = performance.now() - countedAt > RECOUNT_MS;
-  if (costly) {
-    costly.replaceChildren(...byId("overview").cloneNode(true).children);
-    costly.hidden = byId("overview").hidden;
-  }
+  keepOverview(page);
   showResults(page);
-  if (due) count();
+  countAgain();
 }
 
 function arrive() {
@@ -85,7 +66,7 @@ function arrive() {
   for (const row of explorer.querySelectorAll(".event")) row.open = row.dataset.id === wanted;
   explorer.querySelector(".event[open]")?.scrollIntoView({ block: "center" });
   showPace();
-  count();
+  countAnew();
 }
 
 function remember() {
@@ -174,7 +155,11 @@ explorer.addEventListener(
   "toggle",
   ({ target }) => {
     if (!target.matches(".event")) return;
-    history.replaceState(null, "", address({ open: explorer.querySelector(".event[open]")?.dataset.id ?? null }));
+    history.replaceState(
+      null,
+      "",
+      address({ open: explorer.querySelector(".event[open]")?.dataset.id ?? null }),
+    );
     reconsider();
   },
   true,
@@ -189,6 +174,9 @@ shortcuts["/"] = () => {
   input.focus();
   input.setSelectionRange(input.value.length, input.value.length);
 };
+const closeRow = shortcuts.Escape;
+shortcuts.Escape = () =>
+  byId("pace") && isPaused() && !explorer.querySelector(".event[open]") ? resume() : closeRow();
 shortcuts["?"] = () => byId("search-help").showModal();
 onZoom((range) => search({ add: range }));
 arrive();

@@ -32,7 +32,8 @@ addEventListener(
   "keydown",
   (event) => {
     const modified = event.ctrlKey || event.metaKey || event.altKey;
-    const occupied = event.target.closest("input, textarea, select") || document.querySelector("dialog[open], .menu[open]");
+    const occupied =
+      event.target.closest("input, textarea, select") || document.querySelector("dialog[open], .menu[open]");
     if (modified || occupied || !Object.hasOwn(shortcuts, event.key)) return;
     event.preventDefault();
     shortcuts[event.key]();

@@ -2,7 +2,8 @@
 
 import { call } from "./api.js";
 
-const SYNTAX = /("(?:\\.|[^"\\])*"?)|((?<=^|[\s(-])[a-z][\w.]*:)(?:"(?:\\.|[^"\\])*"?|[^\s()"])*|\b(AND|OR|NOT)\b/dgi;
+const SYNTAX =
+  /("(?:\\.|[^"\\])*"?)|((?<=^|[\s(-])[a-z][\w.]*:)(?:"(?:\\.|[^"\\])*"?|[^\s()"])*|\b(AND|OR|NOT)\b/dgi;
 const TYPING_PAUSE_MS = 60;
 
 const form = document.getElementById("search");

@@ -4,5 +4,6 @@ import "./actions.js";
 import "./live.js";
 import { localise, shareZone } from "./times.js";
 
-shareZone();
+// Days and charts are cut on the server.
+if (shareZone() && document.getElementById("rail")) location.reload();
 localise(document);

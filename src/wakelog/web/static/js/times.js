@@ -32,12 +32,12 @@ export function localise(root, selector = "time[data-style]") {
   }
 }
 
-/** Returns whether the server drew this page without knowing the zone. */
+/** Returns whether the server drew this page for another zone. */
 export function shareZone() {
-  const cookie = `tz=${Intl.DateTimeFormat().resolvedOptions().timeZone}`;
-  const known = document.cookie.split("; ").includes(cookie);
-  document.cookie = `${cookie}; path=/; max-age=31536000; samesite=lax`;
-  return !known;
+  const shared = () => document.cookie.match(/(?:^|; )tz=([^;]*)/)?.[1] ?? "UTC";
+  const before = shared();
+  document.cookie = `tz=${Intl.DateTimeFormat().resolvedOptions().timeZone}; path=/; max-age=31536000; samesite=lax`;
+  return shared() !== before;
 }
 
 setInterval(() => localise(document, "time[data-style=relative]"), 15_000);

@@ -1,0 +1,220 @@
+import html
+import re
+from datetime import UTC, datetime, timedelta
+from itertools import pairwise
+from zoneinfo import ZoneInfo
+
+import pytest
+
+from tests.support.pages import listed, sentences, words
+from wakelog.query.grammar import parse
+from wakelog.web.explorer.histogram import MOST_BARS, histogram
+from wakelog.web.explorer.wordings import WORDINGS
+
+HUMAN = {"kind": "human", "id": "operator-3"}
+
+
+def ago(**amount):
+    return (datetime.now(UTC) - timedelta(**amount)).isoformat()
+
+
+def completions(company, before, member=None):
+    return [one["label"] for one in company.page("/activity/completions", member, before=before).json()]
+
+
+def test_the_default_is_todays_tasks_approvals_and_budgets_and_says_what_it_hides(company):
+    types = ["task.started", "approval.requested", "run.started", "budget.top_up", "deployment.completed"]
+    company.service.report(
+        {"id": "old", "type": "task.started", "time": ago(days=2)},
+        *({"id": type, "type": type} for type in types),
+    )
+    page = company.page("/activity")
+    assert listed(page) == ["budget.top_up", "approval.requested", "task.started"]
+    member = company.member()
+    text = words(company.page("/activity", member).text)
+    assert "2 more events are hidden by the category filter" in text
+    assert "The time filter hides other events" in text
+
+
+def test_a_row_is_a_sentence_with_todays_names(company):
+    company.agent("designer", name="Dee")
+    denial = {"type": "approval.answered", "status": "denied", "payload": {"amount_usd": 480}}
+    company.service.report(denial | {"actor": HUMAN, "agent": "designer"})
+    company.owner.report({"type": "invoice.sent"})
+    assert sentences(company.page("/activity", q="category:approval,invoice")) == [
+        "Olivia Owner reported invoice.sent",
+        "operator-3 denied Dee’s request for $480",
+    ]
+
+
+@pytest.mark.parametrize(
+    "odd", [None, -1, 1e300, 10**30, True, "", "\0", "x" * 5000, [None, 3, {"tool": 1}], {}]
+)
+def test_payload_keys_of_any_shape_still_show(company, odd):
+    keys = (
+        "amount_usd duration_ms to checkpoint error tool_calls parent_task parent_run child_run name tokens"
+    )
+    common = {"task": "t", "run": "r", "payload": dict.fromkeys(keys.split(), odd)}
+    types = {type.partition(":")[0] for type in WORDINGS}
+    events = [common | {"id": type, "type": type} for type in sorted(types)]
+    company.owner.post("/events", events, **{"import": "true"})
+    assert len(listed(company.page("/activity", q="task:t"))) == min(len(types), 50)
+    assert len(listed(company.page("/tasks/t"))) >= len(types)
+    assert company.page("/activity/event", id="task.completed").status_code == 200
+
+
+def test_a_task_event_shows_its_run_duration_spend_and_checkpoint(company):
+    work = {"agent": "designer", "task": "t1", "task_title": "Launch landing page", "run": "r1"}
+    outcome = {"duration_ms": 4200, "checkpoint": "https://example.com/c1"}
+    company.service.report(
+        work | {"id": "a/b", "type": "task.started"},
+        work | {"type": "run.ended", "usage": {"input_tokens": 1200, "output_tokens": 300, "cost_usd": 0.25}},
+        work | {"type": "task.completed", "payload": outcome},
+        work | {"type": "run.ended", "task": "T1", "run": "r2", "usage": {"cost_usd": 9}},
+    )
+    page = company.page("/activity/event", id="a/b").text
+    summary = re.search(r'<dl class="task-summary">.*?</dl>', page, re.DOTALL)[0]
+    assert list(map(words, re.findall(r"<dd.*?</dd>", summary, re.DOTALL))) == [
+        "Launch landing page", "designer", "r1", "4.2 s", "1,500 tokens · $0.25", "Open checkpoint",
+    ]  # fmt: skip
+    assert 'href="https://example.com/c1"' in summary
+
+
+def test_every_value_of_an_open_row_finds_that_event(company):
+    payload = {"a": {"b": [1.5, "x, y", True, None]}, "Quote": 'say "hi" \\', "odd key": 1, "sign": ">5"}
+    event = {
+        "id": "é 1",
+        "type": "task.failed",
+        "agent": "a b",
+        "team": "(x)",
+        "task_title": "OR",
+        "payload": payload,
+    }
+    company.service.report(event | {"usage": {"model": "m/1:2"}, "run": "-r", "trigger": "manual"})
+    terms = set(re.findall(r'data-term="([^"]*)"', company.page("/activity/event", id="é 1").text))
+    assert len(terms) > 15
+    assert [term for term in terms if "é 1" not in company.owner.ids(html.unescape(term))] == []
+
+
+def test_a_limited_member_learns_nothing_from_menus_completions_counts_or_links(company):
+    for name in ("mine", "theirs"):
+        labels = dict.fromkeys(
+            ["id", "agent", "team", "task", "task_title", "run", "status", "trigger"], name
+        )
+        actor = {"kind": "human", "id": name}
+        company.service.report(
+            labels
+            | {"type": f"{name}.done", "actor": actor, "usage": {"model": name}, "payload": {name: name}}
+        )
+    mia = company.member(agents=["mine"])
+    for field in [
+        "id",
+        "agent",
+        "team",
+        "task",
+        "run",
+        "status",
+        "trigger",
+        "type",
+        "category",
+        "actor",
+        "model",
+        "subject",
+    ]:
+        assert any("theirs" in label for label in completions(company, f"{field}:t")), field
+        offered = " ".join(completions(company, f"{field}:", mia) + completions(company, f"{field}:t", mia))
+        assert "mine" in offered, field
+        assert "theirs" not in offered, field
+    assert completions(company, "payload.", mia) == ["payload.mine:"]
+    page = company.page("/activity", mia, q="").text
+    assert "theirs" not in page
+    assert ">1 event<" in page
+    assert company.page("/activity/arrivals", mia, after=0).json()["count"] == 1
+    assert listed(company.page("/activity", mia, q="", open="theirs")) == ["mine"]
+    for path in ("/activity/event?id=theirs", "/activity/context?id=theirs", "/tasks/theirs", "/runs/theirs"):
+        assert company.page(path, mia).status_code == 404
+
+
+def test_completion_offers_restricted_types_only_with_the_audit_permission(company):
+    mia = company.member()
+    assert "admin" in completions(company, "category:")
+    assert completions(company, "category:", mia) == []
+
+
+def test_completion_replaces_only_the_value_being_typed(company):
+    company.service.report({"type": "task.started", "task": "t", "task_title": "Launch landing page"})
+    (offer,) = company.page("/activity/completions", before='a (-task:x,"launch l').json()
+    assert offer["text"] == 'a (-task:x,"Launch landing page" '
+
+
+def test_nothing_opens_without_the_log_permission(company):
+    company.service.report({"id": "e", "type": "task.started", "task": "t"})
+    mia = company.member(permissions={"log": False})
+    paths = ["", "/event?id=e", "/context?id=e", "/completions?before=agent:", "/arrivals?after=0"]
+    assert {
+        company.page(path, mia).status_code for path in ["/tasks/t", *(f"/activity{p}" for p in paths)]
+    } == {403}
+
+
+@pytest.mark.parametrize("path", ["/activity", "/activity/event?id=e", "/tasks/t"])
+def test_showing_an_audit_entry_is_recorded(company, path):
+    company.service.report({"id": "e", "type": "approval.requested", "task": "t"})
+    mia = company.member()
+    company.page(path, mia)
+    assert len(company.owner.search(f"type:audit.viewed actor:{mia.id}")) == 1
+
+
+def test_a_bad_query_shows_its_error_and_no_events(company):
+    company.service.report({"type": "task.started"})
+    page = company.page("/activity", q="task:x since:banana")
+    assert listed(page) == []
+    assert "since:banana is not a time" in page.text
+    assert 'data-fault="7 12"' in page.text
+
+
+def test_context_turns_to_the_page_that_holds_the_event(company):
+    time = ago(hours=3)
+    company.service.report(*({"id": f"e{n}", "type": "x.y", "agent": "a", "time": time} for n in range(200)))
+    target = company.page("/activity/context", id="e60").headers["location"]
+    assert listed(company.page(target)) == [f"e{n}" for n in range(80, 30, -1)]
+
+
+def test_a_linked_event_shows_after_it_has_left_the_first_page(company):
+    company.service.report(*({"id": f"e{n}", "type": "task.started"} for n in range(60)))
+    assert listed(company.page("/activity", open="e0"))[:2] == ["e0", "e59"]
+
+
+def test_the_page_is_bounded_with_500_agents(company):
+    company.service.report(
+        *(
+            {"type": "task.started", "agent": f"a{n % 500}", "team": f"t{n % 100}", "note": "word " * 200}
+            for n in range(1500)
+        )
+    )
+    page = company.page("/activity", q="category:task")
+    assert len(listed(page)) == 50
+    assert len(page.content) < 150_000
+    assert ">1,500 events<" in page.text
+    assert len(completions(company, "agent:")) == 12
+    assert completions(company, "agent:a499") == ["a499"]
+    assert company.page("/activity/arrivals", after=0).json() == {"count": 99, "more": True}
+
+
+@pytest.mark.parametrize("zone", ["UTC", "America/New_York", "Asia/Kathmandu", "Australia/Lord_Howe"])
+def test_each_bar_counts_what_a_zoom_to_it_lists(company, zone):
+    first = datetime(2026, 9, 28, tzinfo=UTC)
+    times = [first + timedelta(minutes=173 * n) for n in range(320)]
+    company.service.report(*({"type": "x.y", "time": time.isoformat()} for time in times))
+    for period in [
+        "",
+        "since:2026-11-01 until:2026-11-01",
+        "since:2026-10-01 until:2026-10-07",
+        "since:2026-09-01",
+    ]:
+        query = parse(f"type:x.y {period}", datetime.now(UTC), ZoneInfo(zone))
+        drawn = company.read(histogram, query, ZoneInfo(zone), times[-1])
+        assert len(drawn.chart.bars) <= MOST_BARS + 2
+        assert drawn.total == len(company.owner.search(f"type:x.y {period}", tz=zone))
+        edges = map(datetime.fromisoformat, drawn.edges)
+        expected = [sum(start <= time < end for time in times) for start, end in pairwise(edges)]
+        assert [sum(bar.values.values()) for bar in drawn.chart.bars] == expected
