@@ -1,0 +1,1 @@
+"""What usage costs, where the money went, and the limits on it."""
