@@ -5,10 +5,13 @@ from typing import Any
 
 from wakelog.audit import tree
 from wakelog.fleet.activities import deadlines as activity_deadlines
+from wakelog.fleet import approvals
+from wakelog.fleet.money import coverage, meters, prices
 from wakelog.fleet.agents.holds import held_agents
 from wakelog.fleet.agents.tracking import complete_and_track
 from wakelog.fleet.conversations.messages import announce_keys
 from wakelog.log.append import append_recorded
+from wakelog.log.charges import add_charges
 from wakelog.log.titles import complete_titles
 from wakelog.storage.store import Store
 from wakelog.storage.sweeper import Deadline
@@ -18,6 +21,7 @@ RULES = Rules(
     append_recorded=append_recorded,
     completers=[
         complete_titles,
+        prices.complete_costs,
         # Last, because an agent's policy reads the finished event.
         complete_and_track,
     ],
@@ -25,6 +29,9 @@ RULES = Rules(
         tree.grow,
         announce_keys,
         activity_deadlines.release_after_legal_hold,
+        add_charges,
+        meters.count_spend,
+        coverage.hold_newcomers,
     ],
     held_agents=held_agents,
     status_listeners=[
@@ -36,6 +43,8 @@ DEADLINES = [
     Deadline("tokens", "expires"),
     Deadline("throttles", "resets"),
     Deadline("activities", "due", activity_deadlines.take_due_steps),
+    Deadline("approvals", "due", approvals.expire),
+    Deadline("budgets", "period_end", meters.roll_over),
     Deadline("trigger_ids", "expires"),
 ]
 

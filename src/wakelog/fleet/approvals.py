@@ -10,6 +10,7 @@ from sqlalchemy import ColumnElement, Row, Select, func
 from xxhash import xxh3_64_intdigest
 
 from wakelog.access import Caller
+from wakelog.fleet.inbox.delivery import Delivery, deliver
 from wakelog.fleet.money.amounts import checked_amount
 from wakelog.log import rows as log_rows
 from wakelog.model.approvals import Approval, ApprovalAnswer, ApprovalRequest, ApprovalStatus
@@ -17,7 +18,6 @@ from wakelog.model.events import Event, encode
 from wakelog.model.ids import new_id
 from wakelog.model.pages import Page
 from wakelog.model.problems import BadInput, Conflict, NotFound
-from wakelog.model.redaction import redact_text
 from wakelog.model.times import timestamp
 from wakelog.storage.paging import page_of
 from wakelog.storage.reader import Reader, check_label
@@ -34,9 +34,11 @@ _RECHECK_SECONDS = 0.5
 
 def ask(tx: Transaction, caller: Caller, request: ApprovalRequest) -> Approval:
     caller.require_agent()
-    id = _checked_id(request.id) if request.id else new_id()
+    id = check_label(request.id, "id") if request.id else new_id()
     if not request.title.strip():
         raise BadInput("title is empty.")
+    if request.amount_usd is not None:
+        request.amount_usd = checked_amount(request.amount_usd, "amount_usd", free=True)
     digest = xxh3_64_intdigest(encode((caller.id, request))) >> 1
     if (known := tx.find(approvals, id)) is not None:
         if known.sent_digest != digest:
@@ -47,12 +49,17 @@ def ask(tx: Transaction, caller: Caller, request: ApprovalRequest) -> Approval:
     expires = tx.now + timedelta(seconds=request.expires_in)
     payload: dict[str, Any] = {"approval": id, "title": request.title, "expires_at": timestamp(expires)}
     if request.amount_usd is not None:
-        payload["amount_usd"] = float(checked_amount(request.amount_usd, "amount_usd", free=True))
+        payload["amount_usd"] = float(request.amount_usd)
     if request.activity:
         payload["activity"] = request.activity
     work = {"task": request.task, "task_title": request.task_title, "run": request.run}
     tx.record(
-        "approval.requested", caller.actor, agent=caller.id, note=request.detail or None, payload=payload, **work
+        "approval.requested",
+        caller.actor,
+        agent=caller.id,
+        note=request.detail or None,
+        payload=payload,
+        **work,
     )
     tx.insert(
         approvals,
@@ -81,14 +88,14 @@ def answer(tx: Transaction, caller: Caller, id: str, given: ApprovalAnswer) -> A
     reason = (given.reason or "").strip() or None
     tx.record("approval.answered", caller.actor, status=given.answer, note=reason, **_about(approval))
     seq = _flushed(tx, "approval.answered").seq
-    _close(tx, row, given.answer, answer_seq=seq, answered=tx.now, answered_by=caller.id)
+    _close(tx, approval, given.answer, reason, answer_seq=seq, answered=tx.now, answered_by=caller.id)
     return _described(tx, [_visible_row(tx, caller, id)])[0]
 
 
 def expire(tx: Transaction, rows: Sequence[Row[Any]]) -> None:
-    for row, approval in zip(rows, _described(tx, rows), strict=True):
+    for approval in _described(tx, rows):
         tx.record("approval.expired", **_about(approval))
-        _close(tx, row, "expired")
+        _close(tx, approval, "expired", None)
 
 
 def get(reader: Reader, caller: Caller, id: str) -> Approval:
@@ -99,7 +106,9 @@ def get(reader: Reader, caller: Caller, id: str) -> Approval:
 async def outcome(store: Store, identify: Callable[[], Awaitable[Caller]], id: str, wait: float) -> Approval:
     """Returns as soon as it is no longer pending, or else after `wait` seconds."""
     caller, until = await identify(), time.monotonic() + wait
-    with store.signals.watch(caller.company, "approvals", caller.id if caller.kind == "agent" else "") as watch:
+    with store.signals.watch(
+        caller.company, "approvals", caller.id if caller.kind == "agent" else ""
+    ) as watch:
         approval = await store.read(caller.company, get, caller, id)
         while approval.status == "pending" and (left := until - time.monotonic()) > 0:
             if store.signals.closing:
@@ -139,9 +148,13 @@ def count(reader: Reader, caller: Caller, *conditions: ColumnElement[bool]) -> i
     return total
 
 
-def _close(tx: Transaction, row: Row[Any], status: ApprovalStatus, **values: Any) -> None:
-    tx.update(approvals, approvals.c.request_seq == row.request_seq, status=status, due=None, **values)
-    tx.signal("approvals", row.agent)
+def _close(tx: Transaction, approval: Approval, status: ApprovalStatus, reason: str | None, **values: Any) -> None:
+    tx.update(approvals, approvals.c.id == approval.id, status=status, due=None, **values)
+    tx.signal("approvals", approval.agent)
+    fate = "expired with no answer" if status == "expired" else f"was {status}"
+    text = f"Your request {fate}: {approval.title}" + (f"\nReason: {reason}" if reason else "")
+    detail = {"approval": approval.id, "status": status}
+    deliver(tx, [Delivery(approval.agent, "approval", activity=approval.activity, text=text, detail=detail)])
 
 
 def _about(approval: Approval) -> dict[str, Any]:
@@ -159,12 +172,6 @@ def _about(approval: Approval) -> dict[str, Any]:
 
 def _flushed(tx: Transaction, type: str) -> Event:
     return next(event for event in reversed(tx.flush()) if event.type == type)
-
-
-def _checked_id(id: str) -> str:
-    if redact_text(check_label(id, "id")) != id:
-        raise BadInput("id holds a secret, which would be stored with it. Use another id.")
-    return id
 
 
 def _visible(reader: Reader, caller: Caller, *conditions: ColumnElement[bool]) -> Select[Any]:
@@ -195,7 +202,9 @@ def _page(
 
 def _described(reader: Reader, rows: Sequence[Row[Any]]) -> list[Approval]:
     seqs = [seq for row in rows for seq in (row.request_seq, row.answer_seq) if seq]
-    events = {seq: log_rows.decode_event(json) for seq, (json, _) in log_rows.json_by_seq(reader, seqs).items()}
+    events = {
+        seq: log_rows.decode_event(json) for seq, (json, _) in log_rows.json_by_seq(reader, seqs).items()
+    }
     return [_approval(row, events.get(row.request_seq), events.get(row.answer_seq)) for row in rows]
 
 

@@ -28,5 +28,7 @@ def add_charges(tx: Transaction, events: Iterable[Event]) -> None:
 
 def remove_charges(tx: Transaction, seqs: Iterable[int]) -> None:
     """Call it before these events' rows leave the hot store or are erased."""
-    places = tx.sql_among("SELECT company, time, seq FROM events WHERE company = ? AND seq {among}", [tx.company], seqs)
+    places = tx.sql_among(
+        "SELECT company, time, seq FROM events WHERE company = ? AND seq {among}", [tx.company], seqs
+    )
     tx.sql_many("DELETE FROM charges WHERE company = ? AND time = ? AND seq = ?", places)

@@ -89,7 +89,7 @@ def delete(tx: Transaction, caller: Caller, id: str) -> None:
     Meter.of(row, tx.now).record(tx, "admin.budget_deleted", actor=caller.actor)
     tx.signal("budgets", agent_and_team(row.scope)[0] or "")
     if row.hold:
-        enforce(tx)
+        enforce(tx, {row.scope})
 
 
 def get(reader: Reader, caller: Caller, id: str) -> Budget:
@@ -143,7 +143,7 @@ def _settle(tx: Transaction, meter: Meter, before: Row[Any] | None) -> Budget:
     meter.assess(tx)
     meter.save(tx)
     if meter.hold != (before and before.hold):
-        enforce(tx)
+        enforce(tx, {meter.scope})
     return _budget(meter)
 
 

@@ -139,13 +139,13 @@ def roll_over(tx: Transaction, rows: Sequence[Row[Any]]) -> None:
 def _count_one_by_one(
     tx: Transaction, rows: Sequence[Row[Any]], charged: dict[str, list[tuple[Decimal, Event]]]
 ) -> None:
-    holds_changed = False
+    changed = set()
     for row in rows:
         meter = Meter.of(row, tx.now)
         for cost, event in charged.get(meter.scope, ()):
             meter.spent_usd += cost
             meter.assess(tx, event)
         meter.save(tx)
-        holds_changed |= meter.hold != row.hold
-    if holds_changed:
-        enforce(tx)
+        if meter.hold != row.hold:
+            changed.add(meter.scope)
+    enforce(tx, changed)

@@ -16,7 +16,6 @@ from wakelog.model.events import Event, Usage
 from wakelog.model.pages import Page
 from wakelog.model.prices import Price
 from wakelog.model.problems import BadInput, Conflict, Forbidden, NotFound
-from wakelog.model.redaction import redact_text
 from wakelog.query.words import fold
 from wakelog.storage.paging import page_of
 from wakelog.storage.reader import Reader, check_label
@@ -73,7 +72,10 @@ def set_price(tx: Transaction, caller: Caller, price: Price) -> Price:
     price = _checked(price)
     name = fold(price.model)
     before = tx.first(tx.select(prices, prices.c.folded_model == name))
-    if before is None and tx.scalar(select(func.count()).where(prices.c.company == tx.company)) >= MOST_PRICES:
+    if (
+        before is None
+        and tx.scalar(select(func.count()).where(prices.c.company == tx.company)) >= MOST_PRICES
+    ):
         raise Conflict(f"The price list is full, with {MOST_PRICES:,} models. Use a prefix, such as gpt-*.")
     if before is None or _price(before) != price:
         tx.put(prices, folded_model=name, **msgspec.structs.asdict(price))
@@ -97,7 +99,7 @@ def _require_manager(caller: Caller) -> None:
 
 
 def _checked(price: Price) -> Price:
-    model = redact_text(check_label(price.model, "model").strip())
+    model = check_label(price.model, "model").strip()
     if "*" in model[:-1]:
         raise BadInput("model can have a * only at its end.")
     cached = price.cached_usd

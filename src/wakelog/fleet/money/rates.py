@@ -54,8 +54,9 @@ def _public_model(name: str) -> "ModelInfo | None":
     from genai_prices.data_snapshot import find_provider_by_id, get_snapshot
 
     providers, name = get_snapshot().providers, name.lower()
-    if (parts := _WITH_PROVIDER(name)) and (named := find_provider_by_id(providers, parts[1])):
-        if model := named.find_model(parts[2], all_providers=providers):
-            return model
+    parts = _WITH_PROVIDER(name)
+    named = find_provider_by_id(providers, parts[1]) if parts else None
+    if parts and named and (model := named.find_model(parts[2], all_providers=providers)):
+        return model
     maker = next((one for one in providers if one.model_match and one.model_match.is_match(name)), None)
     return maker.find_model(name, all_providers=providers) if maker else None

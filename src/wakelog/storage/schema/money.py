@@ -43,5 +43,5 @@ budgets = company_table(
     Column("breaches", Integer, nullable=False),
     Column("hold", Label),
     Index("budgets_by_id", "company", "id", unique=True),
-    Index("budgets_by_hold", "company", "hold"),
+    Index("budgets_by_hold", "company", "hold", "scope"),
 )

@@ -26,14 +26,18 @@ async def list_approvals(
     cursor: Cursor = None,
 ) -> Page[Approval]:
     """Requests, the newest first."""
-    return await request.read(approvals.list_approvals, status=status, agent=agent, limit=limit, cursor=cursor)
+    return await request.read(
+        approvals.list_approvals, status=status, agent=agent, limit=limit, cursor=cursor
+    )
 
 
 @get("/approvals/{id:str}")
 async def get_approval(
     request: Visit,
     id: FromPath[str],
-    wait: Annotated[float, QueryParameter(ge=0, le=300, description="Seconds to wait while it is pending.")] = 0,
+    wait: Annotated[
+        float, QueryParameter(ge=0, le=300, description="Seconds to wait while it is pending.")
+    ] = 0,
 ) -> Approval:
     """One request, with its answer if it has one."""
     return await approvals.outcome(request.store, request.caller_now, id, wait)

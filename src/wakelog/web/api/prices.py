@@ -10,7 +10,9 @@ from wakelog.web.visit import Visit
 
 
 @get("/prices")
-async def list_prices(request: Visit, limit: Limit = limits.PAGE_DEFAULT, cursor: Cursor = None) -> Page[Price]:
+async def list_prices(
+    request: Visit, limit: Limit = limits.PAGE_DEFAULT, cursor: Cursor = None
+) -> Page[Price]:
     """The company's own price list."""
     return await request.read(prices.list_prices, limit=limit, cursor=cursor)
 

@@ -1,0 +1,151 @@
+import time
+from concurrent.futures import ThreadPoolExecutor
+from datetime import datetime, timedelta
+
+import pytest
+
+from wakelog.fleet import approvals
+
+APPROVE, DENY = {"answer": "approved"}, {"answer": "denied"}
+SECRET = "sk-ant-" + "a1b2c3d4" * 4
+
+
+@pytest.fixture
+def designer(company):
+    return company.agent("designer", team="growth")
+
+
+def test_request_and_answer_are_audit_entries_under_their_task(company, designer):
+    work = {"task": "t1", "task_title": "Refunds", "run": "r1"}
+    asked = designer.post(
+        "/approvals", {"title": "Refund?", "detail": "It broke.", "amount_usd": 480, **work}
+    )
+    assert (asked["status"], asked["agent"], float(asked["amount_usd"])) == ("pending", "designer", 480)
+    life = datetime.fromisoformat(asked["expires_at"]) - datetime.fromisoformat(asked["requested_at"])
+    assert life == timedelta(hours=4)
+
+    mia = company.member()
+    answered = mia.post(f"/approvals/{asked['id']}/answer", DENY | {"reason": "Too much."})
+    assert (answered["status"], answered["reason"], answered["answered_by"]) == (
+        "denied",
+        "Too much.",
+        mia.id,
+    )
+    assert designer.get(f"/approvals/{asked['id']}") == answered
+
+    answer, request = company.owner.search("is:audit category:approval task:Refunds run:r1 agent:designer")
+    assert (request["id"], request["note"]) == (asked["event"], "It broke.")
+    assert request["actor"] == {"kind": "agent", "id": "designer"}
+    assert (answer["status"], answer["note"]) == ("denied", "Too much.")
+    assert answer["actor"] == {"kind": "human", "id": mia.id}
+    assert answer["payload"] == {"approval": asked["id"], "title": "Refund?", "amount_usd": 480}
+
+
+def test_a_request_sent_twice_and_answered_by_many_at_once_has_one_decision(company, designer):
+    people = [company.member(f"m{n}") for n in range(6)]
+    request = {"id": "order-5521", "title": "Refund?"}
+    with ThreadPoolExecutor(6) as pool:
+        asked = list(pool.map(lambda _: designer.post("/approvals", request), range(6)))
+        replies = list(
+            pool.map(
+                lambda n: people[n].request("POST", "/approvals/order-5521/answer", (APPROVE, DENY)[n % 2]),
+                range(6),
+            )
+        )
+    assert all(one == asked[0] for one in asked)
+    assert sorted(reply.status_code for reply in replies) == [200] + [409] * 5
+    (winner,) = (reply.json() for reply in replies if reply.is_success)
+    assert company.owner.every("/approvals") == [winner] == [designer.post("/approvals", request)]
+    assert [event["status"] for event in company.owner.search("category:approval")] == [
+        winner["status"],
+        "requested",
+    ]
+
+
+def test_an_id_with_other_content_or_from_another_agent_is_a_conflict(company, designer):
+    designer.post("/approvals", {"id": "a/b", "title": "One"})
+    assert designer.get("/approvals/a%2Fb")["title"] == "One"
+    assert "other content" in designer.refused(409, "POST", "/approvals", {"id": "a/b", "title": "Two"})
+    company.agent("writer").refused(409, "POST", "/approvals", {"id": "a/b", "title": "One"})
+
+
+def test_a_long_poll_ends_with_the_answer_or_else_with_its_time(company, designer):
+    designer.post("/approvals", {"id": "a", "title": "Ship?"})
+    with ThreadPoolExecutor() as pool:
+        polls = [pool.submit(who.get, "/approvals/a", wait=25) for who in (designer, company.owner)]
+        started = time.monotonic()
+        assert designer.get("/approvals/a", wait=0.3)["status"] == "pending"
+        assert time.monotonic() - started >= 0.3
+        company.owner.post("/approvals/a/answer", APPROVE)
+        assert [poll.result(10)["status"] for poll in polls] == ["approved", "approved"]
+
+
+def test_an_unanswered_request_expires_once_and_cannot_be_answered(site, company, designer):
+    designer.post("/approvals", {"id": "a", "title": "Ship?", "expires_in": 60, "run": "r1"})
+    site.clock.advance(seconds=61)
+    assert "expired" in company.owner.refused(409, "POST", "/approvals/a/answer", APPROVE)
+    assert designer.get("/approvals/a", wait=20)["status"] == "expired"
+    site.sweep()
+    (expiry,) = company.owner.search("type:approval.expired is:audit run:r1")
+    assert expiry["actor"]["kind"] == "system"
+
+
+def test_only_agents_ask_and_only_members_with_the_permission_answer(site, company, designer):
+    designer.post("/approvals", {"id": "a", "title": "Ship?"})
+    for who in (company.owner, company.service):
+        who.refused(403, "POST", "/approvals", {"title": "Ship?"})
+    barred = company.member("bo", permissions={"approve": False})
+    for who in (designer, company.service, barred, company.member("al", "auditor")):
+        who.refused(403, "POST", "/approvals/a/answer", APPROVE)
+    writer, limited = company.agent("writer"), company.member("li", agents=["writer"])
+    for who in (writer, limited, site.new_company().owner):
+        who.refused(404, "GET", "/approvals/a")
+        assert who.every("/approvals") == who.every("/approvals", agent="designer") == []
+    limited.refused(404, "POST", "/approvals/a/answer", APPROVE)
+    company.service.report({"type": "approval.answered", "status": "approved", "payload": {"approval": "a"}})
+    assert designer.get("/approvals/a")["status"] == "pending"
+
+
+def test_the_list_is_paged_and_filtered(company, designer):
+    for number in range(5):
+        designer.post("/approvals", {"id": f"a{number}", "title": "Ship?"})
+    company.owner.post("/approvals/a2/answer", DENY)
+    assert [one["id"] for one in company.owner.every("/approvals", status="pending", limit=3)] == [
+        "a4", "a3", "a1", "a0",
+    ]  # fmt: skip
+    assert [one["id"] for one in designer.every("/approvals", status="denied")] == ["a2"]
+
+
+def test_secrets_are_redacted_and_odd_text_is_kept(company, designer):
+    asked = designer.post("/approvals", {"id": "a", "title": f"Use {SECRET}?", "detail": "退款\0"})
+    answered = company.owner.post("/approvals/a/answer", DENY | {"reason": f"Not {SECRET}"})
+    assert (asked["title"], asked["detail"]) == ("Use [redacted]?", "退款\0")
+    assert answered["reason"] == "Not [redacted]"
+
+
+@pytest.mark.parametrize(
+    "bad",
+    [
+        {"title": "  "},
+        {"title": "x" * 1001},
+        {"expires_in": 0},
+        {"expires_in": 1e12},
+        {"amount_usd": "NaN"},
+        {"amount_usd": -1},
+        {"id": SECRET},
+        {"id": "a\0"},
+        {"run": "a\0"},
+        {"titel": "x"},
+    ],
+    ids=lambda bad: next(iter(bad)),
+)
+def test_a_bad_request_names_its_field(company, designer, bad):
+    assert next(iter(bad)) in designer.refused(400, "POST", "/approvals", {"title": "Ship?"} | bad)
+    assert company.owner.search("category:approval") == []
+
+
+def test_one_agent_cannot_flood_the_queue(company, designer, monkeypatch):
+    monkeypatch.setattr(approvals, "MOST_PENDING", 1)
+    designer.post("/approvals", {"title": "One"})
+    assert "pending" in designer.refused(409, "POST", "/approvals", {"title": "Two"})
+    company.agent("writer").post("/approvals", {"title": "Three"})
