@@ -4,7 +4,7 @@ from datetime import datetime, timedelta
 
 import pytest
 
-from wakelog.fleet import approvals
+from wakelog.fleet.approvals import deciding
 
 APPROVE, DENY = {"answer": "approved"}, {"answer": "denied"}
 SECRET = "sk-ant-" + "a1b2c3d4" * 4
@@ -145,7 +145,48 @@ def test_a_bad_request_names_its_field(company, designer, bad):
 
 
 def test_one_agent_cannot_flood_the_queue(company, designer, monkeypatch):
-    monkeypatch.setattr(approvals, "MOST_PENDING", 1)
+    monkeypatch.setattr(deciding, "MOST_PENDING", 1)
     designer.post("/approvals", {"title": "One"})
     assert "pending" in designer.refused(409, "POST", "/approvals", {"title": "Two"})
     company.agent("writer").post("/approvals", {"title": "Three"})
+
+
+def test_an_answer_and_an_expiry_each_reach_the_inbox_once(site, company, designer):
+    designer.post("/approvals", {"id": "a", "title": "Refund?"})
+    designer.post("/approvals", {"id": "b", "title": "Ship?", "expires_in": 5})
+    company.owner.post("/approvals/a/answer", DENY | {"reason": "Too much."})
+    site.clock.advance(hours=5)
+    site.sweep()
+    assert [(item["kind"], item["detail"], item["text"]) for item in designer.get("/inbox")["items"]] == [
+        (
+            "approval",
+            {"approval": "a", "status": "denied"},
+            "Your request was denied: Refund?\nReason: Too much.",
+        ),
+        ("approval", {"approval": "b", "status": "expired"}, "Your request expired with no answer: Ship?"),
+    ]
+
+
+def test_a_linked_activity_waits_until_its_last_request_is_settled(site, company, designer):
+    designer.post("/activities", {"id": "work", "title": "Refund order 5521"})
+    for id, life in (("a", 600), ("b", 60)):
+        designer.post("/approvals", {"id": id, "title": "Refund?", "activity": "work", "expires_in": life})
+    company.owner.post("/approvals/a/answer", APPROVE)
+    waiting = designer.get("/activities/work")
+    assert (waiting["status"], waiting["waiting_for"]) == ("waiting", "approval")
+    site.clock.advance(seconds=61)
+    site.sweep()
+    assert designer.get("/activities/work")["status"] == "running"
+    assert [item["activity"] for item in designer.get("/inbox")["items"]] == ["work", "work"]
+
+
+def test_an_activity_must_be_the_agents_own_and_a_finished_one_stays_finished(company, designer):
+    designer.post("/activities", {"id": "work", "title": "Refund order 5521"})
+    request = {"title": "Refund?", "activity": "work"}
+    company.agent("writer").refused(404, "POST", "/approvals", request)
+    designer.post("/approvals", request | {"id": "a"})
+    designer.post("/activities/work/updates", {"status": "done", "summary": "Not needed."})
+    designer.refused(409, "POST", "/approvals", request)
+    company.owner.post("/approvals/a/answer", APPROVE)
+    assert designer.get("/activities/work")["status"] == "done"
+    assert len(company.owner.search("type:approval.requested")) == 1

@@ -50,7 +50,9 @@ def test_four_charges_in_one_run_breach_on_the_third_and_fourth_and_the_caller_i
 def test_each_breach_names_the_event_that_reached_its_line_exactly(company, designer):
     budget(company)
     designer.report(*(charge(0.1, id=f"e{number}") for number in range(1, 21)))
-    crossed = {event["status"]: event["payload"]["event"] for event in company.owner.search("category:budget")}
+    crossed = {
+        event["status"]: event["payload"]["event"] for event in company.owner.search("category:budget")
+    }
     assert crossed == {"soft_breach": "e8", "hard_breach": "e10", "catastrophic_breach": "e15"}
     assert holds(company) == {"designer": "stopped"}
 
@@ -67,14 +69,15 @@ def test_concurrent_writers_count_every_cent_and_write_each_breach_once(company)
     with ThreadPoolExecutor(8) as pool:
         list(pool.map(spend, agents))
     assert [company.owner.get(path)["spent_usd"] for path in paths] == ["2", "2", "0.25"]
-    breaches = Counter((one["payload"]["budget"], one["type"]) for one in company.owner.search("category:budget"))
+    breaches = Counter(
+        (one["payload"]["budget"], one["type"]) for one in company.owner.search("category:budget")
+    )
     assert list(breaches.values()) == [1] * 9
 
 
+@pytest.mark.parametrize("backend", ["postgres"], indirect=True)
 def test_two_nodes_share_one_count(new_site):
     first = new_site()
-    if not first.store.database.postgres:
-        pytest.skip("SQLite has one node.")
     company, second = first.new_company(), new_site(db=first.settings.db)
     path = budget(company)
     nodes = [company.service, type(company.service)(second, company.service.key)] * 3
@@ -150,7 +153,9 @@ def test_a_team_budget_holds_its_agents_and_those_who_join_and_frees_those_who_l
     company.owner.post("/agents", {"id": "hired", "name": "Hired", "team": "growth"})
     company.owner.patch("/agents/seller", {"team": "growth"})
     company.owner.patch("/agents/writer", {"team": "sales"})
-    assert company.service.report({"type": "run.started", "agent": "new", "team": "growth"})["held"] == ["new"]
+    assert company.service.report({"type": "run.started", "agent": "new", "team": "growth"})["held"] == [
+        "new"
+    ]
     assert set(holds(company)) == {"designer", "hired", "seller", "new"}
 
 

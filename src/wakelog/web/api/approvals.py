@@ -3,7 +3,7 @@ from typing import Annotated
 from litestar import get, post
 from litestar.params import FromPath, FromQuery, JSONBody, QueryParameter
 
-from wakelog.fleet import approvals
+from wakelog.fleet.approvals import deciding, reading
 from wakelog.model import limits
 from wakelog.model.approvals import Approval, ApprovalAnswer, ApprovalRequest, ApprovalStatus
 from wakelog.model.pages import Page
@@ -14,7 +14,7 @@ from wakelog.web.visit import Visit
 @post("/approvals")
 async def ask_for_approval(request: Visit, data: JSONBody[ApprovalRequest]) -> Approval:
     """An agent asks a person. The text is visible in the log."""
-    return await request.write(approvals.ask, data)
+    return await request.write(deciding.ask, data)
 
 
 @get("/approvals")
@@ -26,9 +26,7 @@ async def list_approvals(
     cursor: Cursor = None,
 ) -> Page[Approval]:
     """Requests, the newest first."""
-    return await request.read(
-        approvals.list_approvals, status=status, agent=agent, limit=limit, cursor=cursor
-    )
+    return await request.read(reading.list_approvals, status=status, agent=agent, limit=limit, cursor=cursor)
 
 
 @get("/approvals/{id:str}")
@@ -40,13 +38,13 @@ async def get_approval(
     ] = 0,
 ) -> Approval:
     """One request, with its answer if it has one."""
-    return await approvals.outcome(request.store, request.caller_now, id, wait)
+    return await reading.outcome(request.store, request.caller_now, id, wait)
 
 
 @post("/approvals/{id:str}/answer", status_code=200)
 async def answer_approval(request: Visit, id: FromPath[str], data: JSONBody[ApprovalAnswer]) -> Approval:
     """The first answer wins. A later one, or one after expiry, is a 409."""
-    return await request.write(approvals.answer, id, data)
+    return await request.write(deciding.answer, id, data)
 
 
 routes = [ask_for_approval, list_approvals, get_approval, answer_approval]

@@ -1,0 +1,1 @@
+"""An agent asks, and the first person to answer decides."""
