@@ -33,7 +33,7 @@ def test_the_default_is_todays_tasks_approvals_and_budgets_and_says_what_it_hide
     member = company.member()
     text = words(company.page("/activity", member).text)
     assert "2 more events are hidden by the category filter" in text
-    assert "The time filter hides other events" in text
+    assert "The time filter hides events from other times" in text
 
 
 def test_a_row_is_a_sentence_with_todays_names(company):

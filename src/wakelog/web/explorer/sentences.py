@@ -136,6 +136,11 @@ class Row:
                 return [Piece(_shortened(to))] if to and self._text("child_run") else self._agent(to)
             case ["assignee"]:
                 return self._value("to") or self._value("helper")
+            case ["member"]:
+                member = self._text("member")
+                return [Piece(_shortened(self.name("human", member)))] if member else []
+            case ["object"]:
+                return self._value("member") or self._value("payload.name") or self._value("payload.model")
             case ["spender"]:
                 return self._agent(event.agent) or self._value("team") or [Piece("the company")]
             case ["title"]:

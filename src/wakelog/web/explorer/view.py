@@ -15,6 +15,7 @@ from wakelog.model.problems import BadInput, NotFound
 from wakelog.query.grammar import parse
 from wakelog.query.tree import Node, all_of, negate
 from wakelog.storage import index
+from wakelog.storage.archive.catalog import may_reach
 from wakelog.storage.reader import Reader
 from wakelog.web.explorer import filters
 from wakelog.web.explorer.filters import Filter, Option
@@ -49,7 +50,8 @@ class View:
     overview: Overview | None = None
     """None where counting would hold up the list. The page then asks again, with `count`."""
     all_time: str | None = None
-    """The query without its period, if that finds more."""
+    """The query without its period, if that may find more."""
+    reaches_archive: bool = False
     blank: bool = False
 
     @property
@@ -140,11 +142,16 @@ def _complete(
     view.linked = rows_for(reader, caller, [linked])[0] if linked else None
     text, timeless = view.text, view.text.without("since", "until")
     query = tree(text)
-    if count or is_quick(reader, query):
+    view.reaches_archive = may_reach(reader, query)
+    if count or (not view.reaches_archive and is_quick(reader, query)):
         unfiltered = tree(text.without("category")) if text.values("category") else None
         view.overview = overview(reader, query, unfiltered, view.zone, view.rows)
     if not view.next and timeless != text:
         period = parse(str(text.only("since", "until")), reader.now, view.zone)
-        if index.newest(reader, all_of([tree(timeless), negate(period)]), 1):
+        if _may_find(reader, all_of([tree(timeless), negate(period)])):
             view.all_time = str(timeless)
-    view.blank = not events and not index.newest(reader, tree(QueryText.of(_SENT_BY_AGENTS)), 1)
+    view.blank = not events and not _may_find(reader, tree(QueryText.of(_SENT_BY_AGENTS)))
+
+
+def _may_find(reader: Reader, query: Node) -> bool:
+    return bool(index.newest(reader, query, 1)) or may_reach(reader, query)

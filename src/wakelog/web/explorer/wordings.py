@@ -17,6 +17,8 @@ WORDINGS = {
     "agent.hired": "{agent} was hired[ by {other}][ into {team}]",
     "agent.paused": "{agent} was paused[ by {other}]",
     "agent.retired": "{agent} was retired[ by {other}]",
+    "agent.renamed": "{agent} was renamed[ from {payload.from}][ by {other}]",
+    "agent.moved": "{agent} was moved[ to {payload.to}][ by {other}]",
     "team.created": "{actor} created the team[ {team}]",
     "team.reorganized": "{actor} reorganized the team[ {team}]",
     "team.merged": "{actor} merged the team[ {team}][ into {payload.into}]",
@@ -40,6 +42,7 @@ WORDINGS = {
     "budget.soft_breach": "{spender} is nearing its budget[: {usd.spent} of {usd.limit}]",
     "budget.hard_breach": "{spender} went over its budget[: {usd.spent} of {usd.limit}]",
     "budget.catastrophic_breach": "{spender} went far over its budget[: {usd.spent} of {usd.limit}]",
+    "budget.exhausted": "{spender} has used up its budget[: {usd.spent} of {usd.limit}]",
     "budget.top_up": "{actor} topped up the budget of {spender}[ by {usd.amount}]",
     "run.started": "{agent} started a run[ of {title}]",
     "run.ended": "{agent} finished a run[ of {title}][ in {duration}]",
@@ -56,6 +59,9 @@ WORDINGS = {
     "activity.done": "{agent} finished an activity",
     "activity.failed": "An activity of {agent} failed",
     "activity.cancelled": "An activity of {agent} was cancelled[ by {other}]",
+    "admin.imported": "{actor} imported history",
+    "admin.login_link_created": "A sign-in link was made on the server[ for {member}]",
+    "admin.password_changed": "{actor} changed their password",
     "audit.created": "{actor} added an audit entry",
     "audit.amended": "{actor} amended an audit entry",
     "audit.purged": "{actor} removed events from the log[: {count.count} in all]",
@@ -67,7 +73,7 @@ WORDINGS = {
 CATEGORY_WORDINGS = {
     "activity": "An activity of {agent} is now {status}",
     "agent": "{agent} was {verb}[ by {other}]",
-    "admin": "{actor} {deed}[ {payload.name}]",
+    "admin": "{actor} {deed}[ {object}][ for {helper}]",
 }
 ANY_WORDING = "{actor} reported {type}[ on {title}]"
 

@@ -10,6 +10,7 @@ from wakelog.model.problems import NotFound
 from wakelog.model.times import to_millis
 from wakelog.query.tree import EVERYTHING, IS_ARCHIVED, Field, Node, Since, all_of, any_of, negate
 from wakelog.query.words import fold
+from wakelog.storage.archive.catalog import may_reach
 from wakelog.web.explorer.sentences import text_in
 from wakelog.web.visit import Visit
 
@@ -18,6 +19,8 @@ MOST_BRANCHES = 100
 MOST_ROUNDS = 12
 OPENINGS = ("task.created", "task.started", "run.started")
 CLOCK_SKEW = timedelta(hours=1)
+LONGEST_LULL = timedelta(days=30)
+"""Work that shows this long after the archive ends is taken to have begun after it."""
 
 _MOST_OPENINGS = 50
 
@@ -47,15 +50,16 @@ class Family(NamedTuple):
     """Oldest first."""
     whole: bool
     within: Node
-    """Keeps a search out of the archive, unless the work began there."""
+    """Keeps a search out of the archive, unless the work may have begun there."""
 
 
 async def gather(request: Visit, root: Work) -> Family:
-    for within in (negate(IS_ARCHIVED), EVERYTHING):
-        finder = _Finder(request, within)
+    finder = _Finder(request, negate(IS_ARCHIVED))
+    own = await finder.events_of(root)
+    earlier = _from_before(own, LONGEST_LULL) if own else EVERYTHING
+    if await request.store.read(request.caller.company, may_reach, earlier):
+        finder = _Finder(request, EVERYTHING)
         own = await finder.events_of(root)
-        if any(event.type in OPENINGS for event in own):
-            break
     if not own:
         raise NotFound(f"There is no {root.kind} {root.id!r}.")
     members, events = await _descend(finder, root, own)
@@ -84,7 +88,7 @@ class _Finder:
 async def _descend(finder: _Finder, root: Work, own: list[Event]) -> tuple[list[Work], Iterable[Event]]:
     """Follows `parent_task`, `parent_run` and `child_run` down, a level at a time."""
     events = {event.seq: event for event in own}
-    recent = Since(to_millis(min(event.at for event in own) - CLOCK_SKEW))
+    recent = _from_before(own, CLOCK_SKEW)
     enclosing = {Work("task", event.task) for event in own if event.task} - {root}
     members: list[Work] = []
     named = [root, *_runs_in(own)]
@@ -106,6 +110,10 @@ async def _descend(finder: _Finder, root: Work, own: list[Event]) -> tuple[list[
     else:
         finder.whole = False
     return members, events.values()
+
+
+def _from_before(events: list[Event], margin: timedelta) -> Node:
+    return Since(to_millis(min(event.at for event in events) - margin))
 
 
 def _runs_in(events: list[Event]) -> list[Work]:

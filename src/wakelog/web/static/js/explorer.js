@@ -110,14 +110,16 @@ async function catchUp() {
   missed = Boolean(navigation);
   if (missed || state().fault) return;
   const asOf = visits;
-  if (!isPaused()) {
+  const parameters = new URLSearchParams({ q: state().scopedQuery, after: state().position });
+  const arrivals = () => call("GET", `/activity/arrivals?${parameters}`);
+  // Reading the archive again is worth it only when something matches.
+  if (!isPaused() && (!byId("archive-notice") || (await arrivals()).count)) {
     const page = await fetchPage(location.href);
     if (asOf !== visits) return catchUp();
     if (!isPaused() && page.getElementById("results")) return showNewer(page);
   }
-  const parameters = new URLSearchParams({ q: state().scopedQuery, after: state().position });
-  const arrivals = await call("GET", `/activity/arrivals?${parameters}`);
-  if (asOf === visits) showArrivals(arrivals.count ? `${arrivals.count}${arrivals.more ? "+" : ""} new` : "");
+  const { count, more } = await arrivals();
+  if (asOf === visits) showArrivals(count ? `${count}${more ? "+" : ""} new` : "");
 }
 
 function resume() {
