@@ -46,7 +46,8 @@ class Detail(NamedTuple):
 def detail(reader: Reader, caller: Caller, hit: search.Hit) -> Detail:
     (row,) = rows_for(reader, caller, [hit.event])
     task = _task_summary(reader, caller, row) if row.event.category == "task" else None
-    return Detail(row, list(_facts(row)), _payload(row.event), task, hit.json.decode())
+    facts = [fact for fact in _facts(row) if not (task and fact[0] in ("Task", "Agent", "Run"))]
+    return Detail(row, facts, _payload(row.event), task, hit.json.decode())
 
 
 def spend_in_words(tokens: float, cost: formats.Number, unpriced: int) -> str:
