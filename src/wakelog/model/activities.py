@@ -56,7 +56,7 @@ class Activity(Struct, kw_only=True):
     title: str
     summary: str | None
     latest: str | None
-    """The agent's newest note."""
+    """The newest line of progress."""
     origin: Origin | None
     conversation: str | None
     parent: str | None

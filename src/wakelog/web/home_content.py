@@ -10,10 +10,15 @@ from wakelog.fleet.conversations.directory import list_conversations
 from wakelog.fleet.conversations.messages import newest_texts
 from wakelog.storage.reader import Reader
 from wakelog.storage.schema.agents import agents
+from wakelog.log.scope import scoped
+from wakelog.log.search import newest_hot
+from wakelog.web.explorer.rows import rows_for
+from wakelog.web.explorer.sentences import Row
 from wakelog.web.naming import agent_names
 
 ACTIVITIES_A_GROUP = 8
 CONVERSATIONS = 4
+EVENTS = 6
 
 
 def agents_by_status(reader: Reader, caller: Caller) -> dict[str, int]:
@@ -39,3 +44,9 @@ def conversations(reader: Reader, caller: Caller) -> dict[str, Any]:
     recent = list_conversations(reader, caller, recent_first=True, limit=CONVERSATIONS).items
     names = agent_names(reader, [one.agent for one in recent])
     return {"recent": recent, "names": names, "newest": newest_texts(reader, recent)}
+
+
+def latest_events(reader: Reader, caller: Caller) -> list[Row]:
+    """Without audit entries, or every look at Home would be a view of the audit trail."""
+    hits = newest_hot(reader, scoped(reader, caller, "since:7d -is:audit"), EVENTS)
+    return rows_for(reader, caller, [hit.event for hit in hits])

@@ -24,4 +24,5 @@ SECTIONS = [
     Section("activities", home_content.activities, "activities agents", "activities"),
     Section("conversations", home_content.conversations, "messages", "message"),
     Section("agents", home_content.agents_by_status, "agents"),
+    Section("events", home_content.latest_events, "events", "log"),
 ]

@@ -133,8 +133,7 @@ def _apply(activity: Record, update: Update, caller: Caller, now: datetime) -> l
     lines = [Line("progress", update.note, caller.actor)] if update.note else []
     status, was = update.status or activity.status, activity.status
     activity.refresh_pending = False
-    # A note belongs to the state in which it was written.
-    activity.latest = update.note or (activity.latest if status == was else None)
+    activity.latest = update.note or activity.latest
     if update.summary:
         activity.finish(status, update.summary, now)
         return [*lines, Line(status, update.summary, caller.actor)]
