@@ -134,7 +134,10 @@ def arrivals(server: Server, pages: Connection, path: str, agent: Connection, id
             page.evaluate(NOTE_ARRIVAL, note := new_id())
             sent = time.time() * 1000
             agent.post(f"{API}/activities/{id}/updates", {"note": note})
-            yield page.evaluate("Promise.race([arrival, new Promise((_, fail) => setTimeout(fail, 30000))])") - sent
+            yield (
+                page.evaluate("Promise.race([arrival, new Promise((_, fail) => setTimeout(fail, 30000))])")
+                - sent
+            )
 
 
 def bring_forward(tx: Transaction, due: datetime) -> None:

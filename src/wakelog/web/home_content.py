@@ -8,10 +8,10 @@ from wakelog.access import Caller
 from wakelog.fleet.activities.overview import overview
 from wakelog.fleet.conversations.directory import list_conversations
 from wakelog.fleet.conversations.messages import newest_texts
-from wakelog.storage.reader import Reader
-from wakelog.storage.schema.agents import agents
 from wakelog.log.scope import scoped
 from wakelog.log.search import newest_hot
+from wakelog.storage.reader import Reader
+from wakelog.storage.schema.agents import agents
 from wakelog.web.explorer.rows import rows_for
 from wakelog.web.explorer.sentences import Row
 from wakelog.web.naming import agent_names

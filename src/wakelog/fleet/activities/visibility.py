@@ -26,7 +26,8 @@ def of_visible_agents(reader: Reader, caller: Caller, *conditions: ColumnElement
 
 def is_overdue(reader: Reader, caller: Caller) -> ColumnElement[bool]:
     """Never true of a private activity, whose review time is part of what is hidden."""
-    conversation = activities.c.conversation
+    # Adding nothing keeps the planner on the index of `review_at`.
+    conversation = activities.c.conversation + ""
     return and_(
         activities.c.review_at <= reader.now, or_(conversation.is_(None), readable_by(caller, conversation))
     )

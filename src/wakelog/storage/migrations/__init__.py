@@ -7,6 +7,7 @@ from sqlalchemy import Connection, inspect
 from sqlalchemy.exc import DBAPIError
 
 from wakelog.storage.database import CannotOpen, Database
+from wakelog.storage.statistics import plant_statistics
 
 _FOLDER = Path(__file__).parent
 _MIGRATION_LOCK = 0x57414B4D
@@ -48,3 +49,5 @@ def _upgrade(connection: Connection) -> None:
     config = Config(attributes={"connection": connection})
     config.set_main_option("script_location", str(_FOLDER).replace("%", "%%"))
     command.upgrade(config, "head")
+    if connection.dialect.name == "sqlite":
+        plant_statistics(connection)
