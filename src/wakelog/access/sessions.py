@@ -10,6 +10,7 @@ from wakelog.access import passwords, throttle, tokens
 from wakelog.access.caller import Caller
 from wakelog.access.members import plain_email, present
 from wakelog.access.secrets import hashed
+from wakelog.model.events import Actor
 from wakelog.model.problems import Conflict, Forbidden, NotFound, Unauthenticated
 from wakelog.model.team import PasswordChange
 from wakelog.storage.reader import INSTALL, Reader
@@ -38,6 +39,14 @@ async def sign_in(store: Store, email: str, password: str, address: str) -> str:
     if not candidates:
         await passwords.is_right(password, None)
     raise Unauthenticated("The email or the password is wrong.")
+
+
+async def sign_in_vouched(store: Store, email: str) -> str:
+    """For an email that a provider has verified. It opens the oldest company that the person has joined."""
+    if not (found := await store.read(INSTALL, with_email, plain_email(email))):
+        raise Forbidden(f"{email} is not a member here. Ask to be invited.")
+    member = min(found, key=lambda row: row.joined is None)
+    return await store.write(member.company, _let_in, member.id)
 
 
 def sign_out(tx: Transaction, token: str) -> None:
@@ -98,7 +107,16 @@ async def follow_link(store: Store, token: str) -> str:
 def _trade_link(tx: Transaction, token: str) -> str:
     member = tokens.redeem(tx, "link", token).member
     throttle.spend(tx, ("came by link", member), RESET_WINDOW)
-    tx.update(members, members.c.id == member, members.c.joined.is_(None), joined=tx.now)
+    return _let_in(tx, member)
+
+
+def _let_in(tx: Transaction, member: str) -> str:
+    """Someone who gets in without their invitation has joined, and it must not let anyone else in."""
+    if not present(tx, member).joined:
+        tx.update(members, members.c.id == member, joined=tx.now)
+        tx.delete(access.tokens, access.tokens.c.member == member, access.tokens.c.purpose == "invitation")
+        tx.record("admin.member_joined", Actor("human", member), payload={"member": member})
+        tx.signal("access")
     return tokens.issue(tx, "session", member)
 
 

@@ -1,5 +1,12 @@
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
+
+
+@dataclass(frozen=True)
+class Oidc:
+    issuer: str
+    client_id: str
+    client_secret: str = field(repr=False)
 
 
 @dataclass(frozen=True)
@@ -12,6 +19,8 @@ class Settings:
     public_url: str | None = None
     export_interval: int = 60
     webhook_allow: tuple[str, ...] = ()
+    trusted_proxies: tuple[str, ...] = ("127.0.0.1", "::1")
+    oidc: Oidc | None = None
 
     @property
     def sqlite_file(self) -> Path:

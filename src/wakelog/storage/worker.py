@@ -5,7 +5,6 @@ It reads all that is waiting at once, which is what makes group commit, and it e
 
 import asyncio
 import gc
-import logging
 import pickle
 import select
 import signal
@@ -20,14 +19,13 @@ from contextlib import AbstractContextManager, suppress
 from typing import Any
 
 from wakelog.model.problems import Unavailable
+from wakelog.storage import logs
 
 Answer = Callable[[list[Any]], Iterable[list[Any]]]
 """Takes the messages that are waiting and yields their replies, in groups. An exception is raised."""
 
 _LENGTH = struct.Struct("!I")
 _GROUP_BYTES = 8 * 1024 * 1024
-
-logger = logging.getLogger(__name__)
 
 
 class Worker:
@@ -166,7 +164,7 @@ def main(descriptor: int) -> None:
     # A Ctrl-C reaches the whole process group, but accepted work must finish. The parent says when to stop.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     signal.signal(signal.SIGTERM, signal.SIG_IGN)
-    logging.basicConfig(format="%(asctime)s %(levelname)s %(name)s %(message)s")
+    logs.configure()
     # Batches make many short-lived containers and almost no cycles.
     gc.set_threshold(50_000)
     _serve(socket.socket(fileno=descriptor))

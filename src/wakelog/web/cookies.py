@@ -1,5 +1,7 @@
 """The cookie that holds a browser's sign-in."""
 
+from datetime import timedelta
+
 from litestar.datastructures import Cookie
 
 from wakelog.access.tokens import LIFETIMES
@@ -12,9 +14,14 @@ def session_token(request: Visit) -> str | None:
 
 def session_cookie(request: Visit, token: str | None) -> Cookie:
     """None signs the browser out."""
-    lifetime = int(LIFETIMES["session"].total_seconds()) if token else 0
+    return private_cookie(
+        request, _name(request), token or "", LIFETIMES["session"] if token else timedelta()
+    )
+
+
+def private_cookie(request: Visit, name: str, value: str, lifetime: timedelta) -> Cookie:
     secure = request.site_url.startswith("https:")
-    return Cookie(_name(request), value=token or "", max_age=lifetime, httponly=True, secure=secure)
+    return Cookie(name, value=value, max_age=int(lifetime.total_seconds()), httponly=True, secure=secure)
 
 
 def _name(request: Visit) -> str:

@@ -1,6 +1,7 @@
 import gc
 import os
 import signal
+from ipaddress import ip_network
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -29,22 +30,48 @@ def serve(
     webhook_allow: Annotated[
         str, typer.Option(metavar="NETWORKS", help="Private networks that webhooks may reach, with commas.")
     ] = "",
+    trusted_proxies: Annotated[
+        str, typer.Option(metavar="NETWORKS", help="Proxies whose X-Forwarded-* headers count, with commas.")
+    ] = "127.0.0.1,::1",
+    oidc_issuer: Annotated[
+        str | None, typer.Option(metavar="URL", help="An OpenID Connect provider, for single sign-on.")
+    ] = None,
+    oidc_client_id: Annotated[str, typer.Option(metavar="ID", help="Wakelog's id at that provider.")] = "",
+    oidc_client_secret: Annotated[
+        str, typer.Option(metavar="SECRET", help="Its secret. Prefer the variable.")
+    ] = "",
 ) -> None:
     """Run the server. With no company yet, it prints a set-up link."""
-    import logging
-
     import uvloop
 
-    from wakelog.storage.settings import Settings
+    from wakelog.storage import logs
+    from wakelog.storage.settings import Oidc, Settings
 
     # Whatever the server writes is private to its user.
     os.umask(0o077)
-    logging.basicConfig(format="%(asctime)s %(levelname)s %(name)s %(message)s")
-    networks = tuple(network.strip() for network in webhook_allow.split(",") if network.strip())
-    settings = Settings(data, db, archive, public_url and public_url.rstrip("/"), export_interval, networks)
+    logs.configure()
+    if oidc_issuer and not (oidc_client_id and oidc_client_secret):
+        raise typer.BadParameter("--oidc-issuer needs --oidc-client-id and --oidc-client-secret.")
+    settings = Settings(
+        data=data,
+        db=db,
+        archive=archive,
+        public_url=public_url and public_url.rstrip("/"),
+        export_interval=export_interval,
+        webhook_allow=_networks(webhook_allow),
+        trusted_proxies=_networks(trusted_proxies),
+        oidc=Oidc(oidc_issuer, oidc_client_id, oidc_client_secret) if oidc_issuer else None,
+    )
     # Starting makes many objects and frees few.
     gc.disable()
     uvloop.run(_serve(settings, host, port))
+
+
+def _networks(listed: str) -> tuple[str, ...]:
+    try:
+        return tuple(str(ip_network(each, strict=False)) for each in listed.replace(",", " ").split())
+    except ValueError as error:
+        raise typer.BadParameter(f"{error}.") from None
 
 
 async def _serve(settings: "Settings", host: str, port: int) -> None:

@@ -2,7 +2,9 @@
 
 import re
 from collections.abc import Awaitable
-from typing import Any
+from datetime import timedelta
+from typing import TYPE_CHECKING, Any
+from urllib.parse import quote, unquote
 
 from litestar import Response, get, post
 from litestar.params import FromQuery
@@ -10,13 +12,19 @@ from litestar.response import Redirect
 
 from wakelog.access import companies, membership, passwords, sessions, tokens
 from wakelog.access.members import present
-from wakelog.model.problems import Problem
+from wakelog.access.secrets import new_secret
+from wakelog.model.problems import Problem, Unauthenticated
 from wakelog.storage.reader import INSTALL
-from wakelog.web.cookies import session_cookie, session_token
+from wakelog.web.cookies import private_cookie, session_cookie, session_token
 from wakelog.web.refusals import headers_for
 from wakelog.web.rendering import render
 from wakelog.web.visit import Visit
 
+if TYPE_CHECKING:
+    from wakelog.access.oidc import Provider
+
+_CALLBACK = "/sign-in/sso/callback"
+_ATTEMPT, _ATTEMPT_LASTS = "wakelog_sign_on", timedelta(minutes=10)
 # A second slash or a backslash would lead to another site.
 _OWN_PATH = re.compile(r"/(?![/\\])[!-~]*")
 
@@ -42,6 +50,28 @@ async def follow_link(
     request: Visit, token: FromQuery[str] = "", next: FromQuery[str] = "/"
 ) -> Response[Any]:
     return await _enter(request, "sign_in", {"next": next}, sessions.follow_link(request.store, token))
+
+
+@get("/sign-in/sso", public=True)
+async def start_single_sign_on(request: Visit, next: FromQuery[str] = "/") -> Redirect:
+    attempt = new_secret("attempt")
+    address = await _provider(request).address(attempt, request.site_url + _CALLBACK)
+    kept = private_cookie(request, _ATTEMPT, f"{attempt}.{quote(next, safe='')}", _ATTEMPT_LASTS)
+    return Redirect(address, status_code=303, cookies=[kept])
+
+
+@get(_CALLBACK, public=True)
+async def finish_single_sign_on(request: Visit) -> Response[Any]:
+    attempt, _, next = request.cookies.get(_ATTEMPT, "").partition(".")
+    state, code, error = (request.query_params.get(name, "") for name in ("state", "code", "error"))
+
+    async def session() -> str:
+        if error:
+            raise Unauthenticated("The provider did not sign you in.")
+        email = await _provider(request).email(attempt, request.site_url + _CALLBACK, state, code)
+        return await sessions.sign_in_vouched(request.store, email)
+
+    return await _enter(request, "sign_in", {"next": unquote(next)}, session())
 
 
 @post("/sign-out")
@@ -83,6 +113,12 @@ async def join(request: Visit) -> Response[Any]:
     return await _enter(request, "invitation", form, session())
 
 
+def _provider(request: Visit) -> "Provider":
+    from wakelog.access.oidc import Provider
+
+    return request.store.part(Provider)
+
+
 async def _form(request: Visit, *names: str) -> Form:
     sent = await request.form()
     return {name: str(sent.get(name, "")) for name in names}
@@ -104,6 +140,7 @@ async def _page(request: Visit, page: str, form: Form, problem: Problem | None =
     store, context = request.store, dict[str, Any]()
     if page == "sign_in":
         context["is_set_up"] = await store.read(INSTALL, companies.any_exist)
+        context["has_provider"] = store.settings.oidc is not None
     elif page == "setup":
         await store.read(INSTALL, tokens.require, "setup", form["token"])
     else:
@@ -115,4 +152,15 @@ async def _page(request: Visit, page: str, form: Form, problem: Problem | None =
     )
 
 
-routes = [sign_in_page, sign_in, follow_link, sign_out, setup_page, set_up, invitation_page, join]
+routes = [
+    sign_in_page,
+    sign_in,
+    follow_link,
+    start_single_sign_on,
+    finish_single_sign_on,
+    sign_out,
+    setup_page,
+    set_up,
+    invitation_page,
+    join,
+]
