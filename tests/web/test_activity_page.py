@@ -218,3 +218,19 @@ def test_each_bar_counts_what_a_zoom_to_it_lists(company, zone):
         edges = map(datetime.fromisoformat, drawn.edges)
         expected = [sum(start <= time < end for time in times) for start, end in pairwise(edges)]
         assert [sum(bar.values.values()) for bar in drawn.chart.bars] == expected
+
+
+def test_odd_addresses_are_answered_without_a_server_error(company):
+    company.service.report({"type": "task.started"}, {"type": "x.y", "time": ago(minutes=-4)})
+    queries = [
+        "since:0001-01-01", "until:9999-12-31", "since:9999-01-01", "since:1d until:2d",
+        "since:1970-01-02", "a AND since:1h",
+        "since:0m", "until:1d OR since:1h", "-since:1d", "(", ")", '"', "-", "category:", "NOT", "a OR", "“",
+        'category:""', "since:1d,2d", "since:today“x”", "x" * 5000, "é" * 3000, "- since:1d",
+    ]  # fmt: skip
+    for q in queries:
+        assert company.page("/activity", q=q).status_code == (400 if len(q) > 4096 else 200), q
+        assert company.page("/activity", q="a", add=q).status_code in (200, 400), q
+        assert company.page("/activity/completions", before=q).status_code == 200, q
+    for path in ["?cursor=x", "/event", "/context", "/arrivals?after=x", "/arrivals?after=0&q=("]:
+        assert company.page(f"/activity{path}").status_code == 400, path

@@ -1,6 +1,8 @@
 import re
 
+import wakelog
 from tests.support.pages import listed, words
+from tests.support.site import eventually
 from wakelog.web.timeline.family import MOST_EVENTS
 
 
@@ -101,3 +103,17 @@ def test_work_by_a_hidden_agent_is_neither_shown_nor_counted(company):
     assert listed(page) == ["a"]
     assert "$1.00" in page.text
     assert "$8" not in page.text
+
+
+def test_what_the_client_reports_forms_one_tree(company, site):
+    agent = wakelog.Agent(site.url, company.agent("designer").key)
+    with agent.task("Launch", id="T") as task, task.run(id="R") as run:
+        run.usage("own", input_tokens=10, cost_usd="0.5")
+        run.tool_call("sql", ms=4, failed=True)
+        task.delegate("writer")
+        with agent.task("Copy", id="C") as child, child.run(id="CR") as inner:
+            inner.usage("own", input_tokens=5, cost_usd="0.25")
+    eventually(lambda: company.owner.search("task:T type:task.completed"))
+    shape = re.sub(r"[0-9a-f-]{36}", ".", outline(company, "/tasks/T"))
+    assert shape == ". [run-R . . . [task-C . [run-CR . . .] .] .] ."
+    assert figures(company, "/tasks/T")["Cost"] == figures(company, "/runs/R")["Cost"] == "$0.75"

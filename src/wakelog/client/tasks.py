@@ -22,10 +22,12 @@ class Task(Work):
         self.title = title
         self.last_run: str | None = None
         self._paused = False
-        outer = scope.current(agent._courier).task
-        self._origin = given(
-            workflow=workflow, parent_task=outer.id if outer and outer.id != self.id else None
-        )
+        outer = scope.current(agent._courier)
+        self._origin = given(workflow=workflow)
+        if outer.task is None or outer.task.id != self.id:
+            self._origin |= given(
+                parent_task=outer.task and outer.task.id, parent_run=outer.run and outer.run.id
+            )
 
     def create(self, note: str | None = None) -> Self:
         """Records that the task exists, for one that starts later or elsewhere."""

@@ -9,6 +9,7 @@ from wakelog.access import Caller
 from wakelog.log import search
 from wakelog.log.rows import last_seq
 from wakelog.log.scope import scoped
+from wakelog.model import limits
 from wakelog.model.events import Event
 from wakelog.model.pages import Page
 from wakelog.model.problems import BadInput, NotFound
@@ -80,6 +81,8 @@ class View:
         }
 
     def scoping(self, text: QueryText) -> str:
+        if self.within and "OR" in str(text):
+            return f"{self.within} ({text})"
         return f"{self.within} {text}".strip()
 
 
@@ -104,6 +107,9 @@ async def explore(
     query = asked.get("q", kept)
     if added := asked.get("add"):
         query = str(QueryText.of(query).adding(added))
+    if len(query) > limits.QUERY_BYTES:
+        # Every menu option repeats the query, so this one is refused before any is drawn.
+        raise BadInput(f"The query is longer than {limits.QUERY_BYTES} bytes.")
     offered = [] if presets is None else filters.presets(QueryText.of(query), presets)
     view = View(query, default, within, viewer_zone(request), asked.get("cursor"), live, memory, offered)
     await request.read(_prepare, view, menus)
