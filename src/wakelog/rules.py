@@ -10,6 +10,7 @@ from wakelog.fleet.agents.tracking import complete_and_track
 from wakelog.fleet.approvals import deciding as approvals
 from wakelog.fleet.conversations.messages import announce_keys
 from wakelog.fleet.money import coverage, meters, prices
+from wakelog.fleet.inbox import schedules
 from wakelog.log.append import append_recorded
 from wakelog.log.charges import add_charges
 from wakelog.log.titles import complete_titles
@@ -46,6 +47,7 @@ DEADLINES = [
     Deadline("approvals", "due", approvals.expire),
     Deadline("budgets", "period_end", meters.roll_over),
     Deadline("trigger_ids", "expires"),
+    Deadline("schedules", "next_at", schedules.fire),
 ]
 
 SERVICES: list[Callable[[Store], Coroutine[Any, Any, None]]] = []

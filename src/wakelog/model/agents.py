@@ -39,6 +39,13 @@ class NewAgent(Struct, kw_only=True, forbid_unknown_fields=True):
     id: Name | None = None
     name: Name | None = None
     team: Name | None = None
+    key: bool = False
+    """Make a key for it too."""
+
+
+class HiredAgent(AgentRecord, kw_only=True):
+    key: str | UnsetType = UNSET
+    """Shown once."""
 
 
 class AgentChanges(Struct, kw_only=True, forbid_unknown_fields=True):

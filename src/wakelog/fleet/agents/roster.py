@@ -1,5 +1,6 @@
 """Reading agents."""
 
+from collections.abc import Sequence
 from datetime import datetime
 from typing import Any
 
@@ -17,6 +18,7 @@ from wakelog.storage.reader import Reader
 from wakelog.storage.schema.agents import agents
 
 DEFAULT_CAPABILITIES: dict[Capability, bool] = {"activities": True}
+MOST_CHOICES = 2_000
 
 _SOURCES: tuple[HoldSource, ...] = ("member", "budget")
 
@@ -56,12 +58,20 @@ def list_agents(
     return page_of(reader, rows, order, lambda row: as_record(row, caller), limit=limit, cursor=cursor)
 
 
+def choices(reader: Reader, caller: Caller) -> Sequence[Row[Any]]:
+    """The id, name and team of the agents in service, for a page's menus."""
+    caller.require()
+    rows = reader.select(agents, seen_by(caller), agents.c.retired.is_(None)).order_by(agents.c.folded_name)
+    return reader.all(rows.with_only_columns(agents.c.id, agents.c.name, agents.c.team).limit(MOST_CHOICES))
+
+
 def count_by_status(reader: Reader, caller: Caller) -> dict[str, int]:
     """Retired agents are counted apart, as `retired`."""
     caller.require()
     groups = agents.c.status, agents.c.retired.is_not(None)
     counts = select(*groups, func.count()).where(agents.c.company == reader.company, seen_by(caller))
-    return {"retired" if row[1] else row[0]: row[2] for row in reader.all(counts.group_by(*groups))}
+    rows: Sequence[Any] = reader.all(counts.group_by(*groups))
+    return {"retired" if gone else status: count for status, gone, count in rows}
 
 
 def named_like(text: str) -> ColumnElement[bool]:

@@ -3,16 +3,17 @@
 from typing import Any
 
 from msgspec import UNSET
+from msgspec.structs import asdict
 from sqlalchemy import Row
 
 from wakelog.access import Caller
 from wakelog.access.agents import leave_team, register, register_team, visible_agent
-from wakelog.access.keys import revoke_where
+from wakelog.access.keys import issue, revoke_where
 from wakelog.fleet.agents import policy
 from wakelog.fleet.agents.labels import checked_id, checked_name, id_and_name
 from wakelog.fleet.agents.roster import capabilities_of, get_agent
 from wakelog.fleet.agents.tracking import announce
-from wakelog.model.agents import AgentChanges, AgentRecord, NewAgent
+from wakelog.model.agents import AgentChanges, AgentRecord, HiredAgent, NewAgent
 from wakelog.model.events import Actor
 from wakelog.model.problems import Conflict, Forbidden
 from wakelog.query.words import fold
@@ -21,7 +22,7 @@ from wakelog.storage.schema.agents import agents, inbox, schedules
 from wakelog.storage.transaction import Transaction
 
 
-def hire(tx: Transaction, member: Caller, new: NewAgent) -> AgentRecord:
+def hire(tx: Transaction, member: Caller, new: NewAgent) -> HiredAgent:
     require_whole_fleet(member, "add an agent")
     id, name = id_and_name(new.id, new.name, "agent", lambda id: tx.find(agents, id))
     team = new.team and checked_id(new.team, "team")
@@ -32,7 +33,9 @@ def hire(tx: Transaction, member: Caller, new: NewAgent) -> AgentRecord:
         raise Conflict(f"The id {id!r} belongs to a retired agent, and stays with its history.")
     elif (known.name, known.team) != (name, team):
         raise Conflict(f"There is an agent {id!r} already, with another name or team.")
-    return get_agent(tx, member, id)
+    key = issue(tx, member.actor, "agent", id, name)[1] if new.key else UNSET
+    tx.flush()
+    return HiredAgent(**asdict(get_agent(tx, member, id)), key=key)
 
 
 def change(tx: Transaction, member: Caller, id: str, changes: AgentChanges) -> AgentRecord:

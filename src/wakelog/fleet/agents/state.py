@@ -17,6 +17,8 @@ STATUS_AFTER: dict[str, Status] = {
     "agent.paused": "paused",
     "lifecycle.error": "error",
 }
+INACTIVE = ("paused", "stopped")
+"""With these statuses an agent is given nothing from its inbox."""
 MOST_IDLE_WAKES = 20
 
 _ORDERS = ("pause", "unpause", "stop")

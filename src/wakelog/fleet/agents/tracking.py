@@ -6,7 +6,7 @@ from operator import attrgetter
 from msgspec.structs import astuple
 
 from wakelog.fleet.agents import policy
-from wakelog.fleet.agents.state import STATUS_AFTER, State
+from wakelog.fleet.agents.state import INACTIVE, STATUS_AFTER, State
 from wakelog.log.append import OWN_REPORTER
 from wakelog.model.events import Event
 from wakelog.model.times import to_millis
@@ -19,8 +19,6 @@ _CHANGING = _FIELDS.index("status")
 _READ = f"SELECT {', '.join(_FIELDS)} FROM agents WHERE company = ? AND id {{among}}"
 _WRITE = f"UPDATE agents SET {' = ?, '.join(_FIELDS[_CHANGING:])} = ? WHERE company = ? AND id = ?"
 _PAST_TEAMS = "SELECT agent, until, team FROM past_teams WHERE company = ? AND agent {among} ORDER BY until"
-_IDLE = ("paused", "stopped")
-_STATUS = _FIELDS.index("status")
 
 
 class Fleet:
@@ -36,11 +34,11 @@ class Fleet:
         for before, state in zip(self._before, self.states.values(), strict=True):
             if (after := astuple(state)) != before:
                 rows.append((*after[_CHANGING:], tx.company, state.id))
-            if state.status != (was := before[_STATUS]):
                 tx.signal("agents", state.id)
-                if was in _IDLE or state.status in _IDLE:
-                    tx.signal("inbox", state.id)
-                    changes.append((state.id, was, state.status))
+            was = before[_CHANGING]
+            if state.status != was and (was in INACTIVE or state.status in INACTIVE):
+                tx.signal("inbox", state.id)
+                changes.append((state.id, was, state.status))
         if rows:
             tx.sql_many(_WRITE, rows)
         announce(tx, [change for change in changes if not self.states[change[0]].retired])

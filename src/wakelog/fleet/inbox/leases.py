@@ -7,6 +7,7 @@ from typing import Any
 from sqlalchemy import ColumnElement, Row
 
 from wakelog.access import Caller
+from wakelog.fleet.agents.state import INACTIVE
 from wakelog.model.events import Actor
 from wakelog.model.inbox import LEASE_SECONDS, Affected, Item, ItemKind
 from wakelog.model.times import EPOCH, timestamp
@@ -14,11 +15,10 @@ from wakelog.storage.schema.agents import agents, inbox
 from wakelog.storage.transaction import Transaction
 
 LEASE = timedelta(seconds=LEASE_SECONDS)
-TAKES_NOTHING = ("paused", "stopped")
 
 
 def lease(tx: Transaction, agent: Caller, kinds: Sequence[ItemKind], limit: int) -> list[Item]:
-    if (row := tx.find(agents, agent.id)) is None or row.status in TAKES_NOTHING:
+    if (row := tx.find(agents, agent.id)) is None or row.status in INACTIVE:
         return []
     own = inbox.c.agent == agent.id
     free = tx.select(inbox, own, inbox.c.kind.in_(kinds), inbox.c.leased_until <= tx.now)
@@ -30,7 +30,9 @@ def lease(tx: Transaction, agent: Caller, kinds: Sequence[ItemKind], limit: int)
 
 
 def acknowledge(tx: Transaction, agent: Caller, ids: list[str]) -> Affected:
-    return Affected(tx.delete(inbox, *_named(agent, ids)))
+    if count := tx.delete(inbox, *_named(agent, ids)):
+        tx.signal("handled", agent.id)
+    return Affected(count)
 
 
 def extend(tx: Transaction, agent: Caller, ids: list[str]) -> Affected:

@@ -6,8 +6,9 @@ from contextlib import suppress
 from typing import Any, NamedTuple
 
 from wakelog.access import Caller
+from wakelog.fleet.agents.state import INACTIVE
 from wakelog.fleet.agents.tracking import note_contact
-from wakelog.fleet.inbox.leases import TAKES_NOTHING, lease, release
+from wakelog.fleet.inbox.leases import lease, release
 from wakelog.model.inbox import Item, ItemKind
 from wakelog.model.problems import Unavailable
 from wakelog.model.times import to_millis
@@ -102,6 +103,6 @@ def _look(reader: Reader, agent: str, kinds: Sequence[ItemKind]) -> Outlook:
     statement = _OUTLOOK.format(", ".join("?" * len(kinds)))
     ((status, reported, last_seen, free_at),) = reader.sql(statement, [*kinds, reader.company, agent])
     now = to_millis(reader.now)
-    never = free_at is None or status in TAKES_NOTHING
+    never = free_at is None or status in INACTIVE
     seen_lately = now - (last_seen or 0) < _SEEN_LATELY_MS
     return Outlook(reported is None, seen_lately, float("inf") if never else (free_at - now) / 1000)

@@ -5,14 +5,14 @@ from litestar.params import FromPath, FromQuery, JSONBody, QueryParameter
 
 from wakelog.fleet.agents import orders, roster, staffing
 from wakelog.model import limits
-from wakelog.model.agents import AgentChanges, AgentRecord, NewAgent, Status
+from wakelog.model.agents import AgentChanges, AgentRecord, HiredAgent, NewAgent, Status
 from wakelog.model.pages import Page
 from wakelog.web.api.parameters import Cursor, Limit
 from wakelog.web.visit import Visit
 
 
 @post("/agents")
-async def hire_agent(request: Visit, data: JSONBody[NewAgent]) -> AgentRecord:
+async def hire_agent(request: Visit, data: JSONBody[NewAgent]) -> HiredAgent:
     """Add an agent. It is stopped until it is started or first makes contact."""
     return await request.write(staffing.hire, data)
 
