@@ -9,8 +9,8 @@ from wakelog.fleet.agents.holds import held_agents
 from wakelog.fleet.agents.tracking import complete_and_track
 from wakelog.fleet.approvals import deciding as approvals
 from wakelog.fleet.conversations.messages import announce_keys
-from wakelog.fleet.money import coverage, meters, prices
 from wakelog.fleet.inbox import schedules
+from wakelog.fleet.money import coverage, meters, prices
 from wakelog.log.append import append_recorded
 from wakelog.log.charges import add_charges
 from wakelog.log.titles import complete_titles

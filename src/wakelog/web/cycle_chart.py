@@ -32,12 +32,12 @@ class CycleChart:
     def __init__(self, history: History, until: datetime, *, awake: bool) -> None:
         """`history` must hold a cycle. `awake` says that the last is still going on."""
         cycles = history.cycles
-        ends = [cycle.end and cycle.end.at for cycle in cycles]
+        ends = [cycle.end.at if cycle.end else None for cycle in cycles]
         self.start = cycles[0].wake.at
         self.end = max(until, cycles[-1].wake.at + MILLISECOND, *filter(None, ends))
         if awake and ends[-1] is None:
             ends[-1] = self.end
-        lengths = [end and end - cycle.wake.at for cycle, end in zip(cycles, ends, strict=True)]
+        lengths = [end - cycle.wake.at if end else None for cycle, end in zip(cycles, ends, strict=True)]
         self._longest = max([MILLISECOND, *filter(None, lengths)])
         self.bars = [self._bar(*pair) for pair in zip(cycles, ends, strict=True)]
         self.rests = [
