@@ -74,9 +74,18 @@ def open_activities(tx: Transaction, numbers: range) -> None:
         changes = []
         for place in range(EACH):
             activity = Record(
-                company=tx.company, id=new_id(), agent=agent, title=f"Refund order {number}-{place}", origin=None,
-                conversation=None, parent=None, resource_url=None, created=tx.now, updated=tx.now, next_step=tx.now,
-            )  # fmt: skip
+                company=tx.company,
+                id=new_id(),
+                agent=agent,
+                title=f"Refund order {number}-{place}",
+                origin=None,
+                conversation=None,
+                parent=None,
+                resource_url=None,
+                created=tx.now,
+                updated=tx.now,
+                next_step=tx.now,
+            )
             if place % 2:
                 activity.run(tx.now)
             else:

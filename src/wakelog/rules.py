@@ -43,7 +43,7 @@ RULES = Rules(
 DEADLINES = [
     Deadline("tokens", "expires"),
     Deadline("throttles", "resets"),
-    Deadline("activities", "due", activity_deadlines.take_due_steps),
+    Deadline("activities", "due", activity_deadlines.take_due_steps, batch=2_000),
     Deadline("approvals", "due", approvals.expire),
     Deadline("budgets", "period_end", meters.roll_over),
     Deadline("trigger_ids", "expires"),

@@ -24,7 +24,7 @@ addEventListener("securitypolicyviolation", (violation) =>
 WAIT_MS = 15_000
 
 
-def find_chromium():
+def find_chromium() -> str | None:
     names = [os.environ["CHROMIUM"]] if os.environ.get("CHROMIUM") else NAMES
     return next(filter(None, map(shutil.which, names)), None)
 

@@ -16,7 +16,6 @@ from wakelog.storage.store import Store
 from wakelog.storage.transaction import Transaction
 
 INTERVAL_SECONDS = 0.5
-_BATCH = 200
 _RETRY_AFTER = timedelta(minutes=1)
 
 logger = logging.getLogger(__name__)
@@ -27,6 +26,8 @@ class Deadline(NamedTuple):
     column: str
     handle: Callable[[Transaction, Sequence[Row[Any]]], None] | None = None
     """Takes due rows, and must move or clear the time of each. Without it they are deleted."""
+    batch: int = 200
+    """Rows a transaction. Each transaction waits its turn behind ingest."""
 
     @property
     def due(self) -> Column[Any]:
@@ -47,7 +48,7 @@ async def sweep_forever(store: Store, deadlines: Sequence[Deadline]) -> None:
 async def sweep(store: Store, deadlines: Sequence[Deadline]) -> None:
     for company, deadline in await store.read(INSTALL, _find_due, deadlines):
         try:
-            while await store.write(company, _handle_due, deadline) == _BATCH:
+            while await store.write(company, _handle_due, deadline) == deadline.batch:
                 pass
         except Unavailable:
             raise
@@ -69,7 +70,7 @@ def _due_rows(tx: Transaction, deadline: Deadline) -> Sequence[Row[Any]]:
     # Read again under the company's lock: another node may have got here first.
     due = deadline.due
     own = due.table.c.company + 0 == tx.company
-    return tx.all(select(due.table).where(own, due <= tx.now).order_by(due).limit(_BATCH))
+    return tx.all(select(due.table).where(own, due <= tx.now).order_by(due).limit(deadline.batch))
 
 
 def _handle_due(tx: Transaction, deadline: Deadline) -> int:
