@@ -14,6 +14,7 @@ from wakelog.fleet.money import coverage, meters, prices
 from wakelog.log.append import append_recorded
 from wakelog.log.charges import add_charges
 from wakelog.log.titles import complete_titles
+from wakelog.retention.runs import run_hourly
 from wakelog.storage.store import Store
 from wakelog.storage.sweeper import Deadline
 from wakelog.storage.transaction import Rules
@@ -50,5 +51,7 @@ DEADLINES = [
     Deadline("schedules", "next_at", schedules.fire),
 ]
 
-SERVICES: list[Callable[[Store], Coroutine[Any, Any, None]]] = []
+SERVICES: list[Callable[[Store], Coroutine[Any, Any, None]]] = [
+    run_hourly,
+]
 """Each runs on every node for as long as it serves."""

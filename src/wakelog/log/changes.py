@@ -14,7 +14,13 @@ from wakelog.storage.reader import Reader
 from wakelog.storage.signals import ANY_TOPIC
 from wakelog.storage.store import Store
 
-_NEEDED = {"events": "log", "activities": "activities", "approvals": "log", "messages": "message"}
+_NEEDED = {
+    "events": "log",
+    "retention": "manage",
+    "activities": "activities",
+    "approvals": "log",
+    "messages": "message",
+}
 _RECHECK_SECONDS = 0.5
 
 

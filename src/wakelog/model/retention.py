@@ -14,7 +14,7 @@ Action = Literal["archive", "purge", "erase"]
 
 
 class Policy(Struct, frozen=True):
-    """`archive_days` counts from the end of `hot_days`. With no `audit_days`, audit entries never fall due."""
+    """`archive_days` counts from the end of `hot_days`. With no `audit_days`, entries never fall due."""
 
     hot_days: int
     archive_days: int
@@ -69,7 +69,7 @@ class NewSignoff(Struct, forbid_unknown_fields=True):
 
 
 class Signoff(Struct):
-    """`count` is of its events, activities and messages together. It is `approved` until the work is `done`."""
+    """`count` is of its events, activities and messages. It is `approved` until the work is `done`."""
 
     id: str
     action: Action

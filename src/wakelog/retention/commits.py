@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from wakelog.audit.removal import record_removal
 from wakelog.log import rollups, rows
+from wakelog.log.charges import remove_charges
 from wakelog.log.drafts import Draft
 from wakelog.model.events import Actor, Event
 from wakelog.model.problems import Conflict, Unavailable
@@ -65,7 +66,9 @@ def dead_files(reader: Reader) -> list[str]:
 
 
 def unlist(tx: Transaction, names: list[str]) -> None:
-    tx.sql_among("DELETE FROM archive_files WHERE company = ? AND NOT live AND name {among}", [tx.company], names)
+    tx.sql_among(
+        "DELETE FROM archive_files WHERE company = ? AND NOT live AND name {among}", [tx.company], names
+    )
 
 
 def scrub(tx: Transaction, turn: int, segment: Segment, begun: bool) -> bool:
@@ -88,7 +91,7 @@ def _account_for(tx: Transaction, events: list[Event], warrant: Warrant) -> None
     if warrant.signoff is None:
         if policy.kept_from(policy.current(tx), tx.now) < warrant.kept_from:
             raise PolicyChanged("The retention settings changed meanwhile.")
-        # Sent again, these would be refused as too old. Others' ids stay, so that a retry cannot undo a purge.
+        # Sent again, these would be refused as too old. A sign-off keeps ids, or a retry would undo it.
         rows.forget_ids(tx, [event.id for event in events])
         about["before"] = timestamp(from_millis(warrant.kept_from))
     else:
@@ -100,7 +103,9 @@ def _account_for(tx: Transaction, events: list[Event], warrant: Warrant) -> None
 
 def _change_hot(tx: Transaction, step: Step) -> None:
     last_seq = rows.last_seq(tx)
-    rollups.adjust(tx, [seq for _, seq, _, _ in step.hot], last_seq, -1)
+    seqs = [seq for _, seq, _, _ in step.hot]
+    rollups.adjust(tx, seqs, last_seq, -1)
+    remove_charges(tx, seqs)
     rows.delete(tx, list(step.hot))
     if remains := [_as_draft(rows.decode_event(json)) for json in step.remains]:
         rows.insert(tx, remains)

@@ -39,7 +39,9 @@ class Job:
         self._shelf = shelf_for(store.settings)
         self._planner = Worker(partial(_start_planner, store.settings), threaded=store.threaded)
 
-    async def plan(self, step: Callable[Concatenate[Reader, P], T], /, *args: P.args, **kwargs: P.kwargs) -> T:
+    async def plan(
+        self, step: Callable[Concatenate[Reader, P], T], /, *args: P.args, **kwargs: P.kwargs
+    ) -> T:
         """Like `store.read`, in a process that starts when it is first needed and ends with the job."""
         _check_running(self.store)
         result: T = await self._planner.call((self.company, self.store.clock(), step, args, kwargs))
@@ -81,7 +83,9 @@ class Job:
         deadline = time.monotonic() + 2 * READ_DEADLINE_SECONDS
         while not await self.store.maintain(Database.empty_wal) and insist:
             if time.monotonic() > deadline:
-                raise Unavailable("A long read keeps removed text in SQLite's log. Try again.", retry_after=30)
+                raise Unavailable(
+                    "A long read keeps removed text in SQLite's log. Try again.", retry_after=30
+                )
             await asyncio.sleep(_PAUSE_SECONDS)
 
     async def close(self) -> None:

@@ -21,7 +21,7 @@ from wakelog.storage.transaction import Transaction
 
 REMOVABLE = negate(all_of([Field("type", PURGED), Field("reporter", OWN_REPORTER)]))
 
-_PERIODS = ("hot_days", "archive_days", "audit_days")
+PERIODS = ("hot_days", "archive_days", "audit_days")
 
 
 def current(reader: Reader) -> Policy:
@@ -73,7 +73,7 @@ def change(tx: Transaction, caller: Caller, wanted: PolicyChange) -> Policy:
     require_whole_company(caller)
     old = current(tx)
     new = _changed(old, wanted)
-    if any(_length(new, name) < _length(old, name) for name in _PERIODS):
+    if any(_length(new, name) < _length(old, name) for name in PERIODS):
         caller.require_owner("shorten a retention period")
     if old.legal_hold and not new.legal_hold:
         caller.require_owner("lift a legal hold")

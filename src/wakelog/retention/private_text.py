@@ -9,7 +9,10 @@ from wakelog.storage.transaction import Transaction
 
 
 def check_known(reader: Reader, caller: Caller, activities: list[str], messages: list[str]) -> None:
-    for kind, agent_of, ids in (("activity", activity_agent, activities), ("message", message_agent, messages)):
+    for kind, agent_of, ids in (
+        ("activity", activity_agent, activities),
+        ("message", message_agent, messages),
+    ):
         for id in ids:
             if (agent := agent_of(reader, id)) is None or not caller.sees(agent):
                 raise NotFound(f"There is no {kind} {id!r}.")

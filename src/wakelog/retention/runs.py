@@ -23,6 +23,7 @@ from wakelog.storage.archive.shelf import shelf_for
 from wakelog.storage.reader import INSTALL, Reader
 from wakelog.storage.schema.companies import companies
 from wakelog.storage.schema.retention import retention_runs
+from wakelog.storage.segments import Place
 from wakelog.storage.store import Store
 from wakelog.storage.transaction import Transaction
 
@@ -153,7 +154,7 @@ def _kept_from(reader: Reader) -> int:
     return policy.kept_from(policy.current(reader), reader.now)
 
 
-def _cooled(reader: Reader, before: index.Place | None) -> list[index.Place]:
+def _cooled(reader: Reader, before: Place | None) -> list[Place]:
     cooled = policy.ordinary_before(policy.hot_from(policy.current(reader), reader.now))
     return index.newest(reader, cooled, steps.HOT_EVENTS, before)
 
@@ -163,7 +164,9 @@ def _due_companies(reader: Reader, only: int | None = None) -> list[int]:
     first_is_due = due.is_(None) & (companies.c.created <= reader.now - INTERVAL)
     both = companies.outerjoin(retention_runs, companies.c.company == retention_runs.c.company)
     statement = select(companies.c.company).select_from(both).where(first_is_due | (due <= reader.now))
-    return [row.company for row in reader.all(statement.where(companies.c.company == only) if only else statement)]
+    return [
+        row.company for row in reader.all(statement.where(companies.c.company == only) if only else statement)
+    ]
 
 
 def _note_start(tx: Transaction) -> None:

@@ -4,7 +4,7 @@ from wakelog.access import Caller
 from wakelog.audit.removal import record_removal
 from wakelog.model.events import Actor
 from wakelog.model.retention import Signoff
-from wakelog.retention import policy, private_text, signoffs, steps
+from wakelog.retention import covered, policy, private_text, signoffs, steps
 from wakelog.retention.commits import Warrant
 from wakelog.retention.job import Job, begin
 from wakelog.storage.archive import catalog
@@ -34,7 +34,7 @@ async def resume(job: Job, only: str | None = None) -> None:
 async def _carry_out(job: Job, id: str, warrant: Warrant) -> None:
     store, company = job.store, job.company
     seqs = [0]
-    while seqs := await store.read(company, signoffs.part_after, id, seqs[0]):
+    while seqs := await store.read(company, covered.part_after, id, seqs[0]):
         if await job.take_from_hot(seqs, warrant) == len(seqs) or warrant.action == "archive":
             continue
         for file in await store.read(company, catalog.live_files):

@@ -1,41 +1,27 @@
-"""Requests to archive, purge or erase, and an owner's answer. A request fixes its events and keeps no query."""
+"""Requests to archive, purge or erase, and an owner's answer. A request does not keep its query."""
 
 import hashlib
-from collections.abc import Iterator
-from itertools import islice
-from typing import Any, NamedTuple
+from typing import Any
 
 from sqlalchemy import ColumnElement, Row, true
 
 from wakelog.access import Caller
-from wakelog.log.scope import scoped
+from wakelog.log.views import Views
+from wakelog.model.events import Event, Subject
 from wakelog.model.ids import new_id
 from wakelog.model.pages import Page
 from wakelog.model.problems import BadInput, Conflict, Forbidden, NotFound
-from wakelog.model.events import Subject
 from wakelog.model.redaction import redact_text
 from wakelog.model.retention import NewSignoff, Signoff
 from wakelog.model.times import timestamp
-from wakelog.query.tree import IS_ARCHIVED, Node, all_of, negate
-from wakelog.retention import policy, private_text
+from wakelog.retention import covered, policy, private_text
 from wakelog.retention.copies import SIGNOFF_REQUESTED
-from wakelog.retention.steps import HOT_EVENTS
-from wakelog.storage import index
-from wakelog.storage.archive import reading as archive
+from wakelog.retention.covered import Chosen
 from wakelog.storage.paging import page_of
 from wakelog.storage.reader import Reader, check_label
-from wakelog.storage.schema.retention import retention_runs, signoff_events, signoffs
+from wakelog.storage.schema.retention import signoff_events, signoffs
 from wakelog.storage.store import Store
 from wakelog.storage.transaction import Transaction
-
-MOST_EVENTS = 500_000
-
-
-class Chosen(NamedTuple):
-    """Seqs, in order."""
-
-    ordinary: list[int]
-    audit: list[int]
 
 
 async def request(store: Store, caller: Caller, new: NewSignoff) -> Signoff:
@@ -46,7 +32,9 @@ async def request(store: Store, caller: Caller, new: NewSignoff) -> Signoff:
         raise BadInput(f"Activities and messages can be erased, and action is {new.action}.")
     if not (new.q.strip() or new.activities or new.messages):
         raise BadInput("q is empty. Give a query that chooses the events.")
-    chosen = await store.read(caller.company, _choose, caller, new) if new.q.strip() else Chosen([], [])
+    chosen = (
+        await store.read(caller.company, covered.choose, caller, new) if new.q.strip() else Chosen([], [])
+    )
     return await store.write(caller.company, _create, caller, new, chosen)
 
 
@@ -85,27 +73,13 @@ def decline(tx: Transaction, caller: Caller, id: str) -> Signoff:
     return get(tx, caller, id)
 
 
-def part_after(reader: Reader, id: str, first_seq: int) -> list[int]:
-    """The next of the parts that an unfinished sign-off's seqs are kept in."""
-    later = reader.select(signoff_events, signoff_events.c.signoff == id, signoff_events.c.first_seq > first_seq)
-    part = reader.first(later.order_by(signoff_events.c.first_seq).limit(1))
-    return part.seqs if part else []
-
-
-def _choose(reader: Reader, caller: Caller, new: NewSignoff) -> Chosen:
-    caller.require("log")
-    eligible = negate(IS_ARCHIVED) if new.action == "archive" else policy.REMOVABLE
-    matches = list(islice(_matches(reader, all_of([scoped(reader, caller, new.q, new.tz), eligible])), MOST_EVENTS + 1))
-    if len(matches) > MOST_EVENTS:
-        raise BadInput(f"q matches more than {MOST_EVENTS:,} events. Split it, with since: and until: for example.")
-    return Chosen(*(sorted(seq for seq, audit in matches if audit == kind) for kind in (False, True)))
-
-
-def _matches(reader: Reader, query: Node) -> Iterator[tuple[int, bool]]:
-    for piece in index.slices(reader, query):
-        for (position,) in reader.sql(*piece.matching(reader)):
-            yield piece.segment.place(position).seq, piece.segment.audit
-    yield from archive.select(reader, query, "seq, audit IS NOT NULL")
+async def sample(store: Store, caller: Caller, id: str, limit: int) -> list[Event]:
+    """Some of the events that an unfinished sign-off covers, so that its owner need not search for them."""
+    await store.read(caller.company, _visible, caller, id)
+    events = await store.read(caller.company, covered.sample, caller, id, limit) if caller.can("log") else []
+    if any(event.audit is not None for event in events):
+        await store.part(Views).record(caller, "signoff", "")
+    return events
 
 
 def _create(tx: Transaction, caller: Caller, new: NewSignoff, chosen: Chosen) -> Signoff:
@@ -125,10 +99,17 @@ def _create(tx: Transaction, caller: Caller, new: NewSignoff, chosen: Chosen) ->
         return _described(earlier)
     private_text.check_known(tx, caller, new.activities, new.messages)
     counts = {"events": sum(map(len, chosen)), "audit_entries": len(chosen.audit)}
-    tx.insert(signoffs, id=id, status="pending", reason=reason, requested=tx.now, query_digest=digest, **asked, **counts)
-    for seqs in chosen:
-        for start in range(0, len(seqs), HOT_EVENTS):
-            tx.insert(signoff_events, signoff=id, first_seq=seqs[start], seqs=seqs[start : start + HOT_EVENTS])
+    tx.insert(
+        signoffs,
+        id=id,
+        status="pending",
+        reason=reason,
+        requested=tx.now,
+        query_digest=digest,
+        **asked,
+        **counts,
+    )
+    covered.keep(tx, id, chosen)
     created = get(tx, caller, id)
     about = {"signoff": id, "action": new.action, "count": created.count}
     tx.record(SIGNOFF_REQUESTED, caller.actor, subject=Subject("signoff", id), note=reason, payload=about)

@@ -49,11 +49,13 @@ def from_hot(reader: Reader, action: Action, seqs: list[int]) -> tuple[Step, lis
             size += len(json)
         seqs = seqs[_READ_AT_ONCE:]
     found = [(event, json) for event, json in found if _applies(action, event)]
-    hot = [(to_millis(event.at), event.seq, event.audit is not None, event_terms(event)) for event, _ in found]
+    hot = [
+        (to_millis(event.at), event.seq, event.audit is not None, event_terms(event)) for event, _ in found
+    ]
     if action == "archive":
         built = build(shelf_for(reader.settings), reader.company, added=found) if found else None
         return Step(hot, built=built), seqs
-    remains = [encode(_erased(event)) for event, _ in found] if action == "erase" else []
+    remains = [encode(erased(event)) for event, _ in found] if action == "erase" else []
     return Step(hot, remains, removed=[json for _, json in found]), seqs
 
 
@@ -75,7 +77,7 @@ def _without(reader: Reader, action: Action, file: ArchiveFile, selection: str) 
     found = [(rows.decode_event(json), json) for _, json, _ in reading.fetch(shelf, [file], selection)]
     if not (found := [(event, json) for event, json in found if _applies(action, event)]):
         return Step()
-    remains = [_erased(event) for event, _ in found] if action == "erase" else []
+    remains = [erased(event) for event, _ in found] if action == "erase" else []
     seqs = [event.seq for event, _ in found]
     built = build(shelf, reader.company, [file], seqs, [(event, encode(event)) for event in remains])
     return Step(retired=[file], built=built, removed=[json for _, json in found])
@@ -85,7 +87,7 @@ def _applies(action: Action, event: Event) -> bool:
     return action == "archive" or not (is_permanent(event) or (action == "erase" and event.erased))
 
 
-def _erased(event: Event) -> Event:
+def erased(event: Event) -> Event:
     return Event(
         id=event.id,
         time=event.time,

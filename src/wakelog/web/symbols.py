@@ -18,7 +18,7 @@ LOOKS = {
     ("circle-alert", "bad"): "error hard_breach catastrophic_breach",
     ("moon", "neutral"): "sleeping",
     ("circle-stop", "neutral"): "stopped",
-    ("ban", "neutral"): "cancelled retired revoked",
+    ("ban", "neutral"): "cancelled declined retired revoked",
     ("hourglass", "neutral"): "expired",
 }
 STATUSES = {status: look for look, statuses in LOOKS.items() for status in statuses.split()}

@@ -45,6 +45,9 @@ class Shelf:
                 # Or it was replaced a moment ago, which a newer snapshot will show.
                 raise Outdated(_fault(file, "missing"), retry_after=60) from None
 
+    def drop_idle_copies(self) -> None:
+        """Let go of what was fetched in order to be read."""
+
     def _put(self, name: str, content: bytes) -> None:
         raise NotImplementedError
 

@@ -3,7 +3,15 @@ from litestar.params import FromPath, JSONBody
 
 from wakelog.model import limits
 from wakelog.model.pages import Page
-from wakelog.model.retention import NewSignoff, Outcome, Policy, PolicyChange, Preview, RetentionStatus, Signoff
+from wakelog.model.retention import (
+    NewSignoff,
+    Outcome,
+    Policy,
+    PolicyChange,
+    Preview,
+    RetentionStatus,
+    Signoff,
+)
 from wakelog.retention import policy, runs, signed_work, signoffs
 from wakelog.web.api.parameters import Cursor, Limit
 from wakelog.web.visit import Visit
@@ -44,7 +52,9 @@ async def request_signoff(request: Visit, data: JSONBody[NewSignoff]) -> Signoff
 
 
 @get("/signoffs")
-async def list_signoffs(request: Visit, limit: Limit = limits.PAGE_DEFAULT, cursor: Cursor = None) -> Page[Signoff]:
+async def list_signoffs(
+    request: Visit, limit: Limit = limits.PAGE_DEFAULT, cursor: Cursor = None
+) -> Page[Signoff]:
     return await request.read(signoffs.list_signoffs, limit, cursor)
 
 
