@@ -3,6 +3,7 @@
 import asyncio
 import time
 from contextlib import suppress
+from datetime import datetime, timedelta
 from typing import Any, NamedTuple
 
 from sqlalchemy import bindparam, select
@@ -19,8 +20,9 @@ from wakelog.storage.schema.agents import agents
 from wakelog.storage.schema.companies import companies
 from wakelog.storage.store import Store
 
-# A change that signals "access" is seen at once. This bounds the delay when the signal is lost.
-TRUSTED_SECONDS = 0.5
+# A change that signals "access" is seen at once. If the signal is lost, the next check finds it.
+CHECK_SECONDS = 0.5
+_REMEMBERED = timedelta(seconds=15)
 _MOST_REMEMBERED = 10_000
 
 _KEY = select(keys).where(keys.c.hash == bindparam("hash"), keys.c.revoked.is_(None))
@@ -43,19 +45,44 @@ class Credentials:
 
     def __init__(self, store: Store) -> None:
         self._store = store
-        self._recent: dict[Credential, tuple[float, asyncio.Task[Caller]]] = {}
+        self._recent: dict[Credential, tuple[datetime, asyncio.Task[Caller]]] = {}
+        self._changes = 0
+        self._checked: tuple[float, datetime, asyncio.Task[None]] | None = None
         store.signals.on("access", self._recent.clear)
 
     async def identify(self, credential: Credential) -> Caller:
-        now = time.monotonic()
-        trusted_until, lookup = self._recent.get(credential, (0, None))
-        if lookup is None or now >= trusted_until:
+        now = await self._check()
+        since, lookup = self._recent.get(credential, (now, None))
+        if lookup is None or not since <= now < since + _REMEMBERED:
             if len(self._recent) >= _MOST_REMEMBERED:
                 self._recent.clear()
             # One task, shared by all the requests that arrive while it reads.
             lookup = asyncio.create_task(self._look_up(credential))
-            self._recent[credential] = now + TRUSTED_SECONDS, lookup
-        return lookup.result() if lookup.done() else await asyncio.shield(lookup)
+            self._recent[credential] = now, lookup
+        try:
+            return lookup.result() if lookup.done() else await asyncio.shield(lookup)
+        except Exception:
+            self._recent.pop(credential, None)
+            raise
+
+    async def changes(self) -> int:
+        """A number that moves whenever what any credential opens has changed."""
+        await self._check()
+        return self._changes
+
+    async def _check(self) -> datetime:
+        if self._checked is None or time.monotonic() >= self._checked[0]:
+            check = asyncio.create_task(self._forget_if_changed())
+            self._checked = time.monotonic() + CHECK_SECONDS, self._store.clock(), check
+        _, moment, check = self._checked
+        if not check.done() or check.exception():
+            await asyncio.shield(check)
+        return moment
+
+    async def _forget_if_changed(self) -> None:
+        if (changes := await self._store.read(INSTALL, _count_changes)) != self._changes:
+            self._changes = changes
+            self._recent.clear()
 
     async def _look_up(self, credential: Credential) -> Caller:
         if credential.in_browser:
@@ -85,6 +112,10 @@ def member_as_caller(reader: Reader, company: int, id: str, **credential: Any) -
         agents=None if member.agents is None else frozenset(member.agents),
         **credential,
     )
+
+
+def _count_changes(reader: Reader) -> int:
+    return int(reader.sql("SELECT coalesce(sum(access_changes), 0) FROM companies")[0][0])
 
 
 def _signed_in(reader: Reader, token: str) -> Caller:

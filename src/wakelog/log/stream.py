@@ -14,7 +14,7 @@ from wakelog.query.tree import Node
 from wakelog.storage.reader import Reader
 from wakelog.storage.store import Store
 
-HEARTBEAT_SECONDS = 15
+HEARTBEAT_SECONDS = 10
 
 
 class Gap(NamedTuple):

@@ -1,11 +1,14 @@
 """The end of a company's log, read once and shared by all the streams on this node."""
 
 import asyncio
+from collections import deque
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from functools import cached_property
+from time import monotonic
 from typing import NamedTuple
 
+from wakelog.access.credentials import Credentials
 from wakelog.log import rows
 from wakelog.model.problems import Unavailable
 from wakelog.query.matcher import Candidate
@@ -16,6 +19,8 @@ from wakelog.storage.store import Store
 WINDOW = 500
 TICK_SECONDS = 0.25
 
+_LONGEST_WAIT = 5
+_WOKEN_AT_ONCE = 20
 _MOST_KEPT = 2_000
 _MOST_KEPT_BYTES = 4 * 1024 * 1024
 
@@ -50,27 +55,42 @@ class Tail:
         self.followers = 0
         self._store, self._company = store, company
         self._entries: list[Entry] = []
-        self._moved = asyncio.Event()
+        self._waiting: deque[asyncio.Future[None]] = deque()
+        self._to_wake = 0
 
     def after(self, seq: int) -> list[Entry] | None:
         """None if the tail does not reach back that far."""
         missing = self.end - seq
         return [] if missing <= 0 else self._entries[-missing:] if missing <= len(self._entries) else None
 
-    async def wait(self) -> None:
-        """Until there are new events, and for no longer than a tick."""
-        await self._moved.wait()
+    def wait(self) -> asyncio.Future[None]:
+        """Until there are new events, a credential has changed, or a few seconds have passed."""
+        self._waiting.append(asyncio.get_running_loop().create_future())
+        return self._waiting[-1]
 
     async def run(self) -> None:
-        with self._store.signals.watch(self._company, "events") as watch:
+        store, seen = self._store, None
+        with store.signals.watch(self._company, "events") as watch:
             while self.followers:
-                behind = False
+                behind, access = False, None
                 with suppress(Unavailable):
-                    behind = self._add(await self._store.read(self._company, read_after, self.end))
-                self._moved.set()
-                self._moved.clear()
+                    behind = self._add(await store.read(self._company, read_after, self.end))
+                    access = await store.part(Credentials).changes()
+                if seen != (seen := (self.end, access, store.signals.closing, monotonic() // _LONGEST_WAIT)):
+                    if not self._to_wake:
+                        asyncio.get_running_loop().call_soon(self._wake_some)
+                    self._to_wake = len(self._waiting)
                 if not behind:
                     await watch.wait(TICK_SECONDS)
+
+    def _wake_some(self) -> None:
+        """A few at a time, so that new events arrive meanwhile and those woken later get them too."""
+        for _ in range(min(self._to_wake, _WOKEN_AT_ONCE)):
+            self._to_wake -= 1
+            if not (waiting := self._waiting.popleft()).cancelled():
+                waiting.set_result(None)
+        if self._to_wake:
+            asyncio.get_running_loop().call_soon(self._wake_some)
 
     def _add(self, stretch: Stretch) -> bool:
         whole = stretch.end - self.end == len(stretch.entries)

@@ -51,6 +51,11 @@ class Transaction(Reader):
     def signal(self, topic: str, key: str = "") -> None:
         """After the commit, wake those on any node who watch this topic or this key of it."""
         self.signals.add(Signal(self.company, topic, key))
+        if topic == "access":
+            # Counted too, because a revocation must hold even on a node that misses the signal.
+            self.sql(
+                "UPDATE companies SET access_changes = access_changes + 1 WHERE company = ?", [self.company]
+            )
 
     def insert(self, table: Table, /, **values: Any) -> None:
         self.execute(insert(table), {"company": self.company, **values})

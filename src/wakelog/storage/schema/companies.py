@@ -10,6 +10,7 @@ companies = company_table(
     # Counters in a locked row, because a sequence would commit out of order and leave gaps.
     Column("last_seq", BigInteger, nullable=False, default=0),
     Column("audit_size", BigInteger, nullable=False, default=0),
+    Column("access_changes", BigInteger, nullable=False, default=0),
     Column("hot_days", Integer, nullable=False, default=90),
     Column("archive_days", Integer, nullable=False, default=730),
     Column("audit_days", Integer),
