@@ -4,13 +4,14 @@ import logging
 from datetime import UTC, datetime, timedelta
 from typing import TYPE_CHECKING, Any, Self
 
-from wakelog.client import scope, shapes
+from wakelog.client import scope
+from wakelog.model import activities
 from wakelog.client.address import segment
 from wakelog.client.blocking import Twin, blocking, finish, mirrored
 from wakelog.client.errors import Held
 from wakelog.client.failures import describe, interrupted, unless_clean_exit, withhold
 from wakelog.client.pending import Pending
-from wakelog.client.shapes import Origin, WaitingFor
+from wakelog.model.activities import OPEN, Origin, WaitingFor
 from wakelog.client.values import seconds
 from wakelog.model.problems import Conflict, Problem
 
@@ -18,8 +19,6 @@ if TYPE_CHECKING:
     from wakelog.client.agent import AsyncAgent
 
 logger = logging.getLogger("wakelog")
-
-OPEN = ("running", "waiting")
 
 _ORIGIN_BY_TRIGGER: dict[str | None, Origin] = {
     "user_message": "internal_chat",
@@ -34,7 +33,7 @@ def origin_of(inside: scope.Scope) -> Origin | None:
 
 
 class AsyncActivity:
-    def __init__(self, agent: "AsyncAgent", state: shapes.Activity) -> None:
+    def __init__(self, agent: "AsyncAgent", state: activities.Activity) -> None:
         self._agent = agent
         self.state = state
         """All that the server last said about it."""
@@ -44,7 +43,7 @@ class AsyncActivity:
         return self.state.id
 
     @property
-    def title(self) -> str | None:
+    def title(self) -> str:
         return self.state.title
 
     @property
@@ -115,7 +114,7 @@ class AsyncActivity:
     async def _update(self, patience: float | None = None, **update: Any) -> None:
         patience = self._agent.patience if patience is None else patience
         path = f"/activities/{segment(self.id)}/updates"
-        self.state = await self._agent._api.create(path, update, shapes.Activity, patience)
+        self.state = await self._agent._api.create(path, update, activities.Activity, patience)
 
 
 class OpeningActivity(Pending[AsyncActivity]):
@@ -129,9 +128,9 @@ class OpeningActivity(Pending[AsyncActivity]):
 
 class Activity(Twin[AsyncActivity]):
     id = mirrored[str]()
-    title = mirrored[str | None]()
+    title = mirrored[str]()
     status = mirrored[str]()
-    state = mirrored[shapes.Activity]()
+    state = mirrored[activities.Activity]()
 
     progress = blocking(AsyncActivity.progress)
     wait = blocking(AsyncActivity.wait)

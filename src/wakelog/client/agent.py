@@ -2,10 +2,11 @@
 
 from collections.abc import Callable, Mapping
 from datetime import timedelta
+from decimal import Decimal
 from functools import partial
 from typing import Any, Self, TypeVar
 
-from wakelog.client import scope, shapes
+from wakelog.client import scope
 from wakelog.client.activities import Activity, AsyncActivity, OpeningActivity, origin_of
 from wakelog.client.address import Address, segment
 from wakelog.client.approvals import Approval, Asking, AsyncApproval
@@ -13,7 +14,10 @@ from wakelog.client.blocking import Twin, blocking, blocking_as
 from wakelog.client.client import AsyncClient
 from wakelog.client.pending import giving
 from wakelog.client.recorder import Recorder
-from wakelog.client.shapes import Item, Message, Origin
+from wakelog.model.inbox import Item
+from wakelog.model.activities import OPEN, Origin, Activity as ActivityState
+from wakelog.model.approvals import Approval as ApprovalState
+from wakelog.model.conversations import Message
 from wakelog.client.signals import Switch
 from wakelog.client.values import seconds
 from wakelog.client.wire import BlockingWire, Wire
@@ -63,17 +67,17 @@ class AsyncAgent(Recorder):
             "parent": parent,
         }
         return AsyncActivity(
-            self, await self._api.create("/activities", fields, shapes.Activity, self.patience)
+            self, await self._api.create("/activities", fields, ActivityState, self.patience)
         )
 
     async def activities(self) -> list[AsyncActivity]:
         """The open ones, for taking up work after a restart."""
-        found = self._api.items("/activities", params={"status": "running,waiting"}, into=shapes.Activity)
+        found = self._api.items("/activities", params={"status": ",".join(OPEN)}, into=ActivityState)
         return [AsyncActivity(self, state) async for state in found]
 
     @giving(OpeningActivity)
     async def get_activity(self, id: str) -> AsyncActivity:
-        return AsyncActivity(self, await self._get(f"/activities/{segment(id)}", shapes.Activity))
+        return AsyncActivity(self, await self._get(f"/activities/{segment(id)}", ActivityState))
 
     @giving(Asking)
     async def ask(
@@ -81,6 +85,7 @@ class AsyncAgent(Recorder):
         title: str,
         *,
         detail: str | None = None,
+        amount_usd: Decimal | float | str | None = None,
         activity: str | None = None,
         expires_in: timedelta | float | None = None,
         id: str | None = None,
@@ -93,16 +98,17 @@ class AsyncAgent(Recorder):
             "id": id,
             "title": title,
             "detail": detail,
+            "amount_usd": amount_usd,
             "activity": activity or inside.activity,
             "expires_in": None if expires_in is None else seconds(expires_in),
         }
         return AsyncApproval(
-            self, await self._api.create("/approvals", fields, shapes.Approval, self.patience)
+            self, await self._api.create("/approvals", fields, ApprovalState, self.patience)
         )
 
     @giving(Asking)
     async def get_approval(self, id: str) -> AsyncApproval:
-        return AsyncApproval(self, await self._get(f"/approvals/{segment(id)}", shapes.Approval))
+        return AsyncApproval(self, await self._get(f"/approvals/{segment(id)}", ApprovalState))
 
     async def reply(self, to: Item | str, text: str) -> None:
         """Writes in a conversation, given its id or an item of it, or answers the agent that sent an item."""
@@ -122,7 +128,7 @@ class AsyncAgent(Recorder):
     async def message(self, agent: str, text: str, *, detail: Mapping[str, Any] | None = None) -> None:
         """Wakes another agent. `text` is for it alone, and `detail` goes into the log."""
         fields = {"trigger": "assistant_message", "text": text, "detail": detail}
-        await self._api.create(f"/agents/{segment(agent)}/triggers", fields, dict, self.patience)
+        await self._api.create(f"/agents/{segment(agent)}/triggers", fields, Item, self.patience)
 
     async def serve(self, handler: Callable[[Item], object]) -> None:
         """Calls `handler` for each inbox item, one at a time, until `stop`, Ctrl-C or SIGTERM."""

@@ -6,7 +6,7 @@ import time
 from datetime import datetime, timedelta
 from typing import TYPE_CHECKING, Self
 
-from wakelog.client import shapes
+from wakelog.model import approvals
 from wakelog.client.address import segment
 from wakelog.client.api import LONG_POLL_SECONDS, REPLY_SECONDS, backoff
 from wakelog.client.blocking import Twin, finish, mirrored
@@ -21,7 +21,7 @@ logger = logging.getLogger("wakelog")
 
 
 class AsyncApproval:
-    def __init__(self, agent: "AsyncAgent", state: shapes.Approval) -> None:
+    def __init__(self, agent: "AsyncAgent", state: approvals.Approval) -> None:
         self._agent = agent
         self.state = state
         """All that the server last said about it."""
@@ -78,7 +78,7 @@ class AsyncApproval:
             "GET",
             f"/approvals/{segment(self.id)}",
             params={"wait": round(max(wait, 0), 3)},
-            into=shapes.Approval,
+            into=approvals.Approval,
             timeout=min(max(wait, 0) + 5, REPLY_SECONDS),
         )
 
@@ -93,7 +93,7 @@ class Approval(Twin[AsyncApproval]):
     status = mirrored[str]()
     reason = mirrored[str | None]()
     approved = mirrored[bool]()
-    state = mirrored[shapes.Approval]()
+    state = mirrored[approvals.Approval]()
 
     def wait(self, timeout: timedelta | float | None = None) -> Self:
         """Returns once it is answered or has expired, or still pending after `timeout`."""

@@ -13,6 +13,7 @@ from wakelog.client.api import Api
 from wakelog.client.blocking import finish
 from wakelog.client.spool import FORMAT, Spool
 from wakelog.client.wire import BlockingWire
+from wakelog.model.agents import AgentRecord
 from wakelog.model.events import Receipt, Rejection
 from wakelog.model.problems import Problem, TooLarge
 
@@ -44,8 +45,8 @@ class Delivery:
             self._me()
         sent = self._empty(self._spool, left_for=0 if everything else COURTESY_SECONDS)
         if ask_about_hold and not sent and (me := self._me()).kind == "agent":
-            agent = finish(self.api.request("GET", f"/agents/{segment(me.id)}", timeout=10))
-            self._note_hold(bool(agent.get("hold")))
+            agent = finish(self.api.request("GET", f"/agents/{segment(me.id)}", into=AgentRecord, timeout=10))
+            self._note_hold(agent.hold is not None)
         return sent
 
     def _empty(self, spool: Spool, *, left_for: float) -> int:

@@ -6,7 +6,7 @@ from contextlib import contextmanager, suppress
 
 from wakelog.client.api import Api
 from wakelog.client.blocking import finish
-from wakelog.client.shapes import LEASE_SECONDS, Item
+from wakelog.model.inbox import LEASE_SECONDS, Item
 from wakelog.model.pages import Page
 from wakelog.model.problems import Problem
 
@@ -24,6 +24,12 @@ async def take(api: Api, *, limit: int, wait: float = 0, kind: str | None = None
 async def acknowledge(api: Api, ids: Sequence[str]) -> None:
     if ids:
         await api.request("POST", "/inbox/ack", json={"ids": ids}, timeout=SHORT_SECONDS)
+
+
+async def release(api: Api, ids: Sequence[str]) -> None:
+    """Gives items back unhandled. They keep their place."""
+    if ids:
+        await api.request("POST", "/inbox/release", json={"ids": ids}, timeout=SHORT_SECONDS)
 
 
 async def extend(api: Api, item: Item) -> None:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 if TYPE_CHECKING:
     from wakelog.client.runs import Run
-    from wakelog.client.shapes import Item
+    from wakelog.model.inbox import Item
     from wakelog.client.tasks import Task
 
 

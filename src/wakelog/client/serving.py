@@ -12,7 +12,7 @@ from wakelog.client.api import LONG_POLL_SECONDS, Api, backoff
 from wakelog.client.errors import Held
 from wakelog.client.failures import describe, interrupted, unless_clean_exit
 from wakelog.client.recorder import Recorder
-from wakelog.client.shapes import Item
+from wakelog.model.inbox import Item
 from wakelog.client.signals import Switch, on_signal
 from wakelog.client.values import given
 from wakelog.client.wire import AsyncWire
@@ -58,6 +58,7 @@ class Shift:
         self._agent, self._off = agent, off
         self._api = Api(agent.address, AsyncWire())
         self._handled: list[str] = []
+        self._unhandled: list[str] = []
 
     async def next_item(self) -> Item | None:
         """None once it is time to stop."""
@@ -73,45 +74,47 @@ class Shift:
 
     @contextmanager
     def awake(self, item: Item) -> Iterator[None]:
-        """A handler's exception ends its item, or it would come back for ever. An interruption does not."""
+        """An exception ends its item, or it would come back for ever. A hold or an interruption does not."""
         courier, log = self._agent._courier, self._agent.log
         cycle = given(trigger=item.trigger, conversation=item.conversation)
-        about = given(kind=item.kind, item=item.id, activity=item.activity)
+        about = given(kind=item.kind, item=item.id, activity=item.activity, sender=item.sender)
         log("lifecycle.wake", **cycle, payload=item.detail | about)
         try:
             with inbox.keeping(courier.delivery.api, item), scope.inside(courier, scope.Scope(item=item)):
                 yield
-        except Held:
-            log("lifecycle.sleep", **cycle)
-            logger.warning("The agent is on hold. The item %s will come back afterwards.", item.id)
         except BaseException as error:
-            if interrupted(error) or not unless_clean_exit(error):
+            cut_short = interrupted(error) or (isinstance(error, Held) and self._agent.held)
+            (self._unhandled if cut_short else self._handled).append(item.id)
+            if cut_short or unless_clean_exit(error) is None:
                 log("lifecycle.sleep", **cycle)
             else:
                 log("lifecycle.error", **cycle, payload={"error": describe(error, item.text)})
-            if not interrupted(error):
-                self._handled.append(item.id)
             if not isinstance(error, Exception):
                 raise
-            logger.exception("The handler failed on the inbox item %s.", item.id)
+            if not cut_short:
+                logger.exception("The handler failed on the inbox item %s.", item.id)
         else:
             log("lifecycle.sleep", **cycle)
             self._handled.append(item.id)
 
     async def end(self) -> None:
         try:
-            await inbox.acknowledge(self._api, self._handled)
+            await self._settle()
         except Problem as problem:
             logger.warning("%s The last item will be delivered again.", problem.detail)
         finally:
             await self._api.wire.close()
 
+    async def _settle(self) -> None:
+        await inbox.acknowledge(self._api, self._handled)
+        await inbox.release(self._api, self._unhandled)
+        self._handled, self._unhandled = [], []
+
     async def _poll(self) -> Item:
         pauses = None
         while True:
             try:
-                await inbox.acknowledge(self._api, self._handled)
-                self._handled = []
+                await self._settle()
                 items = await inbox.take(self._api, limit=1, wait=0 if pauses else LONG_POLL_SECONDS)
             except (Unauthenticated, Forbidden):
                 raise

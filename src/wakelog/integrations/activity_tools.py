@@ -5,7 +5,7 @@ from functools import wraps
 from typing import Literal, ParamSpec
 
 from wakelog.client.agent import Agent
-from wakelog.client.shapes import WaitingFor
+from wakelog.model.activities import WaitingFor
 from wakelog.model.problems import Problem, Unavailable
 
 P = ParamSpec("P")

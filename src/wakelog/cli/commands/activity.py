@@ -10,7 +10,7 @@ from wakelog.cli.output import field, print_list, print_record, time_field
 from wakelog.cli.terminal import on_terminal, say
 from wakelog.cli.values import duration
 from wakelog.client.address import segment
-from wakelog.client.shapes import Origin, WaitingFor
+from wakelog.model.activities import Origin, WaitingFor
 
 app = typer.Typer(help="Let people follow a script's work, and see what is open.", no_args_is_help=True)
 
