@@ -4,6 +4,7 @@ import signal
 from pathlib import Path
 
 import pytest
+
 from tests.support.site import eventually
 
 EXAMPLES = Path(__file__).parent.parent / "examples"

@@ -6,9 +6,9 @@ from wakelog.client.approvals import Approval, AsyncApproval
 from wakelog.client.client import AsyncClient, Client
 from wakelog.client.errors import Held, Unreachable
 from wakelog.client.runs import Run
-from wakelog.model.inbox import Item
 from wakelog.client.tasks import Task
 from wakelog.model.events import Event, Receipt, Report
+from wakelog.model.inbox import Item
 from wakelog.model.problems import (
     BadInput,
     Conflict,

@@ -3,9 +3,9 @@ import signal
 from datetime import UTC, datetime
 
 import pytest
-from tests.support.site import eventually
 
 import wakelog
+from tests.support.site import eventually
 
 TOKEN = "ghp_" + "a1" * 18
 
@@ -85,7 +85,7 @@ def test_forked_workers_send_their_own_events(own_rig):
 def test_a_new_key_sends_what_the_old_one_left(own_rig):
     own_rig.agent.log("note.early")
     own_rig.agent.flush()
-    [old] = [key for key in own_rig.owner.every("/keys") if key.get("agent") == "designer"]
+    [old] = [key for key in own_rig.owner.every("/keys") if key["holder"] == "designer"]
     own_rig.owner.delete(f"/keys/{old['id']}")
     eventually(lambda: own_rig.api.request("GET", "/me").status_code == 401)
     assert "Events wait in" in finished(own_rig.python("-c", FAILING))[1]

@@ -5,9 +5,9 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 
 import pytest
-from tests.support.site import eventually
 
 import wakelog
+from tests.support.site import eventually
 from wakelog.client import inbox
 
 

@@ -7,9 +7,9 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 
 import pytest
-from tests.support.site import Site, eventually
 
 import wakelog
+from tests.support.site import Site, eventually
 from wakelog.storage.settings import Settings
 
 

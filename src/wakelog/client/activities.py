@@ -5,14 +5,14 @@ from datetime import UTC, datetime, timedelta
 from typing import TYPE_CHECKING, Any, Self
 
 from wakelog.client import scope
-from wakelog.model import activities
 from wakelog.client.address import segment
 from wakelog.client.blocking import Twin, blocking, finish, mirrored
 from wakelog.client.errors import Held
 from wakelog.client.failures import describe, interrupted, unless_clean_exit, withhold
 from wakelog.client.pending import Pending
-from wakelog.model.activities import OPEN, Origin, WaitingFor
 from wakelog.client.values import seconds
+from wakelog.model import activities
+from wakelog.model.activities import OPEN, Origin, WaitingFor
 from wakelog.model.problems import Conflict, Problem
 
 if TYPE_CHECKING:

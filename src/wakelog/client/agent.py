@@ -14,13 +14,14 @@ from wakelog.client.blocking import Twin, blocking, blocking_as
 from wakelog.client.client import AsyncClient
 from wakelog.client.pending import giving
 from wakelog.client.recorder import Recorder
-from wakelog.model.inbox import Item
-from wakelog.model.activities import OPEN, Origin, Activity as ActivityState
-from wakelog.model.approvals import Approval as ApprovalState
-from wakelog.model.conversations import Message
 from wakelog.client.signals import Switch
 from wakelog.client.values import seconds
 from wakelog.client.wire import BlockingWire, Wire
+from wakelog.model.activities import OPEN, Origin
+from wakelog.model.activities import Activity as ActivityState
+from wakelog.model.approvals import Approval as ApprovalState
+from wakelog.model.conversations import Message
+from wakelog.model.inbox import Item
 from wakelog.model.problems import BadInput
 
 T = TypeVar("T")
@@ -102,9 +103,7 @@ class AsyncAgent(Recorder):
             "activity": activity or inside.activity,
             "expires_in": None if expires_in is None else seconds(expires_in),
         }
-        return AsyncApproval(
-            self, await self._api.create("/approvals", fields, ApprovalState, self.patience)
-        )
+        return AsyncApproval(self, await self._api.create("/approvals", fields, ApprovalState, self.patience))
 
     @giving(Asking)
     async def get_approval(self, id: str) -> AsyncApproval:

@@ -27,6 +27,9 @@ REPLY_SECONDS = 60.0
 LONG_POLL_SECONDS = 25.0
 LONGEST_PAUSE = 5.0
 
+# Not the shared generator, which the program may have seeded.
+_jitter = random.SystemRandom()
+
 
 class Api:
     def __init__(self, address: Address, wire: Wire) -> None:
@@ -134,7 +137,7 @@ def backoff() -> Iterator[float]:
     """Growing pauses, spread out so that a fleet does not come back all at once."""
     pause = 0.1
     while True:
-        yield pause * random.uniform(0.5, 1)
+        yield pause * _jitter.uniform(0.5, 1)
         pause = min(pause * 2, LONGEST_PAUSE)
 
 

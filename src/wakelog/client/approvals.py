@@ -6,12 +6,12 @@ import time
 from datetime import datetime, timedelta
 from typing import TYPE_CHECKING, Self
 
-from wakelog.model import approvals
 from wakelog.client.address import segment
 from wakelog.client.api import LONG_POLL_SECONDS, REPLY_SECONDS, backoff
 from wakelog.client.blocking import Twin, finish, mirrored
 from wakelog.client.pending import Pending
 from wakelog.client.values import seconds
+from wakelog.model import approvals
 from wakelog.model.problems import Throttled, Unavailable
 
 if TYPE_CHECKING:

@@ -12,6 +12,7 @@ from pathlib import Path
 
 from wakelog.client.address import Address
 from wakelog.client.api import backoff
+from wakelog.client.blocking import finish
 from wakelog.client.delivery import COURTESY_SECONDS, Delivery
 from wakelog.client.errors import Unreachable
 from wakelog.client.spool import Spool, spool_folder, spool_limit
@@ -75,6 +76,11 @@ class Courier:
             self._changed.wait_for(over, timeout)
             return self._delivered >= ticket
 
+    def rest(self) -> None:
+        """Closes the open segment and the connection. Both open again when they are needed."""
+        self.spool.turn_over(reopen=False)
+        finish(self.delivery.api.wire.close())
+
     def _work(self) -> None:
         pauses, pause, idle, first = backoff(), 0.0, 0, True
         while True:
@@ -83,7 +89,7 @@ class Courier:
                     idle += 1
                     if idle > IDLE_ROUNDS:
                         self._running = False
-                        self.spool.turn_over(reopen=False)
+                        self.rest()
                         return
                 self._changed.wait_for(lambda: self._asked > self._tried, pause or GATHER_SECONDS)
                 idle = 0 if self._roused else idle
@@ -141,7 +147,7 @@ def _flush_at_exit() -> None:
                 logger.error("%d events could be neither sent nor saved.", len(courier.spool.in_memory))
             elif not courier.trouble:
                 logger.warning("Events wait in %s for this agent's next start.", courier.spool.folder)
-        courier.spool.turn_over(reopen=False)
+        courier.rest()
 
 
 def _forget_the_parent() -> None:

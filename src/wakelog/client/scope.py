@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, NamedTuple
 
 if TYPE_CHECKING:
     from wakelog.client.runs import Run
-    from wakelog.model.inbox import Item
     from wakelog.client.tasks import Task
+    from wakelog.model.inbox import Item
 
 
 class Scope(NamedTuple):

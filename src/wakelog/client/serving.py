@@ -12,10 +12,10 @@ from wakelog.client.api import LONG_POLL_SECONDS, Api, backoff
 from wakelog.client.errors import Held
 from wakelog.client.failures import describe, interrupted, unless_clean_exit
 from wakelog.client.recorder import Recorder
-from wakelog.model.inbox import Item
 from wakelog.client.signals import Switch, on_signal
 from wakelog.client.values import given
 from wakelog.client.wire import AsyncWire
+from wakelog.model.inbox import Item
 from wakelog.model.problems import Forbidden, Problem, Unauthenticated
 
 logger = logging.getLogger("wakelog")
