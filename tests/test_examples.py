@@ -1,9 +1,11 @@
 """Each example is run as its docstring says, against a real server."""
 
+import re
 import signal
 from pathlib import Path
 
 import pytest
+from playwright.sync_api import expect
 
 from tests.support.site import eventually
 
@@ -62,3 +64,11 @@ def test_the_serving_example_takes_a_message_and_finishes_on_its_reminder(own_ri
     finally:
         process.send_signal(signal.SIGINT)
     assert output(process) == "Woken by initial.\n"
+
+
+def test_the_task_example_appears_live_in_the_browser(own_rig, launch, page):
+    own_rig.company.sign_in(page)
+    with page.expect_response(lambda response: "event-stream" in response.headers.get("content-type", "")):
+        page.goto(f"{own_rig.site.url}/activity")
+    output(launch("pydantic_ai_task.py"))
+    expect(page.get_by_role("main")).to_contain_text(re.compile("completed.*Launch landing page"))

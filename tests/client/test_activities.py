@@ -60,6 +60,13 @@ def test_an_agent_with_no_memory_can_list_and_close_its_hundred_activities(own_r
         assert restarted.activities() == []
 
 
+def test_an_activity_can_belong_to_a_conversation_held_elsewhere(own_rig):
+    for _ in range(2):
+        thread = own_rig.agent.conversation(id="thread-1", url="https://chat.example.com/1")
+    own_rig.agent.activity("Chase the carrier", conversation=thread.id, origin="channel")
+    assert [activity["private"] for activity in own_rig.owner.every("/activities")] == [True]
+
+
 def test_an_outage_does_not_hide_the_agents_own_error(own_rig, caplog):
     activity = own_rig.agent.activity("Work")
     with own_rig.outage(), pytest.raises(ValueError, match="mine"), activity:

@@ -202,6 +202,29 @@ def test_a_signal_lets_the_item_in_hand_finish(own_rig, number):
     assert left_in_inbox(own_rig) == []
 
 
+AMONG_OTHERS = """
+import asyncio, sys, wakelog
+async def handle(item):
+    print("handling", flush=True)
+    await asyncio.to_thread(sys.stdin.readline)
+async def main():
+    await asyncio.gather(wakelog.AsyncAgent().serve(handle), asyncio.Event().wait())
+asyncio.run(main())
+"""
+
+
+@pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGINT])
+def test_a_signal_still_ends_a_program_that_does_more_than_serve(own_rig, number):
+    start(own_rig)
+    process = own_rig.python("-c", AMONG_OTHERS, stdin=-1)
+    process.stdout.readline()
+    process.send_signal(number)
+    process.communicate("\n", timeout=20)
+    assert process.returncode == -number
+    assert len(own_rig.owner.ids("type:lifecycle.sleep")) == 1
+    assert left_in_inbox(own_rig) == []
+
+
 def test_the_item_of_a_killed_process_comes_back(own_rig):
     start(own_rig)
     process = own_rig.python("-c", SERVING, stdin=-1)

@@ -62,6 +62,24 @@ def test_pydantic_ai_runs_of_one_agent_at_once_stay_apart(own_rig):
     assert own_rig.logged("category:delegation") == []
 
 
+def test_a_pydantic_ai_run_that_is_stepped_through_files_its_tools_events(own_rig):
+    def publish() -> str:
+        return own_rig.agent.log("deployment.completed")[:]
+
+    model = pydantic_model(Script([Call("publish", {}), "Done."]))
+    worker = pydantic_ai.Agent(model, tools=[publish], capabilities=[Wakelog(own_rig.agent)])
+
+    async def main():
+        async with worker.iter("Hello") as steps:
+            async for _ in steps:
+                pass
+
+    asyncio.run(main())
+    events = own_rig.logged()
+    assert [event.verb for event in events] == ["started", "usage", "completed", "usage", "ended"]
+    assert len({event.run for event in events}) == 1
+
+
 def test_an_openai_handoff_is_a_delegation_and_the_callers_hooks_still_run(own_rig):
     heard, script = [], Script(["Paid.", "Paid."])
 
@@ -158,6 +176,28 @@ def test_a_stream_that_is_abandoned_is_a_killed_run(own_rig):
     assert [(event.type, bool(event.run)) for event in own_rig.logged()] == [
         *(("run.started", True), ("note.outside", False), ("run.killed", True))
     ]
+
+
+def test_batches_and_event_streams_are_runs_too(own_rig):
+    graph = watch(one_step(lambda state: {"answer": 1}), own_rig.agent)
+
+    async def names():
+        return {event["name"] async for event in graph.astream_events({})}
+
+    assert graph.batch([{}, {}]) == [{"answer": 1}] * 2
+    assert asyncio.run(names()) == {"shipper", "step"}
+    assert [event.status for event in own_rig.logged("type:run.ended")] == ["completed"] * 3
+
+
+def test_a_pause_that_a_node_deals_with_itself_asks_nobody(own_rig):
+    inner = one_step(lambda state: {"answer": interrupt("Sure?")}, name=None, checkpointer=InMemorySaver())
+
+    def node(state):
+        return {"answer": "__interrupt__" in inner.invoke({}, {"configurable": {"thread_id": "own"}})}
+
+    graph = watch(one_step(node, checkpointer=InMemorySaver()), own_rig.agent)
+    assert graph.invoke({}, THREAD) == {"answer": True}
+    assert own_rig.logged("category:approval") == []
 
 
 def test_a_graph_of_ones_own_can_have_the_tools_and_reminders(own_rig):

@@ -1,6 +1,6 @@
 """`Agent` and `AsyncAgent`: everything that an agent reports and asks."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from datetime import timedelta
 from decimal import Decimal
 from functools import partial
@@ -20,7 +20,7 @@ from wakelog.client.wire import BlockingWire, Wire
 from wakelog.model.activities import OPEN, Origin
 from wakelog.model.activities import Activity as ActivityState
 from wakelog.model.approvals import Approval as ApprovalState
-from wakelog.model.conversations import Message
+from wakelog.model.conversations import Conversation, Message
 from wakelog.model.inbox import Item
 from wakelog.model.problems import BadInput
 
@@ -109,6 +109,18 @@ class AsyncAgent(Recorder):
     async def get_approval(self, id: str) -> AsyncApproval:
         return AsyncApproval(self, await self._get(f"/approvals/{segment(id)}", ApprovalState))
 
+    async def conversation(
+        self,
+        *,
+        id: str | None = None,
+        title: str | None = None,
+        members: Sequence[str] = (),
+        url: str | None = None,
+    ) -> Conversation:
+        """Starts a conversation that only `members` can read. `url` is for one that is held elsewhere."""
+        fields = {"id": id, "title": title, "members": members, "url": url}
+        return await self._api.create("/conversations", fields, Conversation, self.patience)
+
     async def reply(self, to: Item | str, text: str) -> None:
         """Writes in a conversation, given its id or an item of it, or answers the agent that sent an item."""
         if isinstance(to, Item) and to.trigger == "assistant_message" and not to.conversation:
@@ -181,6 +193,7 @@ class Agent(Recorder, Twin[AsyncAgent]):
     get_activity = blocking_as(Activity, AsyncAgent.get_activity)
     ask = blocking_as(Approval, AsyncAgent.ask)
     get_approval = blocking_as(Approval, AsyncAgent.get_approval)
+    conversation = blocking(AsyncAgent.conversation)
     reply = blocking(AsyncAgent.reply)
     messages = blocking(AsyncAgent.messages)
     message = blocking(AsyncAgent.message)

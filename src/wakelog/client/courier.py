@@ -20,7 +20,7 @@ from wakelog.model.problems import Problem, Throttled, Unavailable
 
 logger = logging.getLogger("wakelog")
 
-GATHER_SECONDS = 0.02
+GATHER_SECONDS = 0.05
 IDLE_ROUNDS = 3
 EXIT_SECONDS = 2.0
 

@@ -12,7 +12,7 @@ from wakelog.client.api import LONG_POLL_SECONDS, Api, backoff
 from wakelog.client.errors import Held
 from wakelog.client.failures import describe, interrupted, unless_clean_exit
 from wakelog.client.recorder import Recorder
-from wakelog.client.signals import Switch, on_signal
+from wakelog.client.signals import Switch, main_task, on_signal
 from wakelog.client.values import given
 from wakelog.client.wire import AsyncWire
 from wakelog.model.inbox import Item
@@ -25,7 +25,8 @@ Handler = Callable[[Item], object]
 
 async def serve_async(agent: Recorder, handler: Handler, off: Switch) -> None:
     shift = Shift(agent, off)
-    with on_signal(off.flip):
+    # As one task among others, it must not swallow a signal that is meant for the whole program.
+    with on_signal(off.flip, pass_on=main_task() not in (None, asyncio.current_task())):
         try:
             while item := await shift.next_item():
                 with shift.awake(item):
@@ -104,6 +105,7 @@ class Shift:
             logger.warning("%s The last item will be delivered again.", problem.detail)
         finally:
             await self._api.wire.close()
+        await asyncio.to_thread(self._agent._courier.settle, inbox.SHORT_SECONDS)
 
     async def _settle(self) -> None:
         await inbox.acknowledge(self._api, self._handled)

@@ -35,19 +35,22 @@ class Switch:
 
 
 _signalled = Switch()
+_owed: list[int] = []
 
 
 @contextmanager
-def on_signal(stop: Listener) -> Iterator[None]:
-    """Leaves a signal alone if the program handles it itself."""
+def on_signal(stop: Listener, *, pass_on: bool = False) -> Iterator[None]:
+    """Leaves alone a signal that the program handles. `pass_on` raises it again once all have stopped."""
     taken: dict[signal.Signals, Any] = {}
 
     def give_back() -> None:
         while taken:
             signal.signal(*taken.popitem())
 
-    def handle(*_: object) -> None:
+    def handle(number: int, _: object) -> None:
         give_back()
+        if pass_on:
+            _owed.append(number)
         _signalled.flip()
         _signalled.flipped = False
 
@@ -60,8 +63,15 @@ def on_signal(stop: Listener) -> Iterator[None]:
             yield
     finally:
         give_back()
+        if _owed and not _signalled._listeners:
+            signal.raise_signal(_owed.pop())
+
+
+def main_task() -> object:
+    """The task that `asyncio.run` was given, which only its Ctrl-C handler knows."""
+    return getattr(signal.getsignal(signal.SIGINT), "keywords", {}).get("main_task")
 
 
 def _is_default(handler: Any) -> bool:
-    set_by_asyncio_run = getattr(getattr(handler, "func", None), "__module__", None) == "asyncio.runners"
+    set_by_asyncio_run = "main_task" in getattr(handler, "keywords", {})
     return set_by_asyncio_run or handler in (signal.SIG_DFL, signal.default_int_handler)

@@ -37,7 +37,8 @@ class Observer(GraphCallbackHandler):
         self._models: dict[UUID, tuple[FrameworkRun, dict[str, Any]]] = {}
 
     def on_interrupt(self, event: GraphInterruptEvent) -> None:
-        self.interrupts |= {interrupt.id: interrupt for interrupt in event.interrupts}
+        if event.run_id == self._root:
+            self.interrupts = {interrupt.id: interrupt for interrupt in event.interrupts}
 
     def on_chain_start(
         self,
