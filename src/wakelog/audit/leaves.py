@@ -1,11 +1,23 @@
 """What a leaf is a hash of, and how an entry accounts for removed ones. Both are stored formats."""
 
 from collections.abc import Iterable, Iterator
+from typing import Protocol
 
 SALT_BYTES = 16
 PURGED = "audit.purged"
 
 _ARCHIVED = b',"archived":'
+
+
+class Entry(Protocol):
+    type: str
+    reporter: str
+    imported: bool
+
+
+def accounts_for_removals(entry: Entry) -> bool:
+    """Only what this server wrote itself does: anyone may import an `audit.purged`."""
+    return entry.type == PURGED and entry.reporter == "wakelog" and not entry.imported
 
 
 def sealed(json: bytes) -> bytes:

@@ -31,7 +31,7 @@ class Frontier:
         self.size = 0
         self._peaks: list[bytes] = []
 
-    def add(self, hash: bytes) -> None:
+    def append(self, hash: bytes) -> None:
         carry = self.size
         while carry & 1:
             hash = node_hash(self._peaks.pop(), hash)
@@ -65,7 +65,7 @@ def proves_inclusion(proof: Sequence[bytes], hash: bytes, leaf: int, size: int, 
 
 
 def consistency_proof(subtree: Subtree, old_size: int, size: int) -> list[bytes]:
-    if old_size in (0, size):
+    if not 0 < old_size < size:
         return []
     shared, siblings = _last_shared(old_size, size)
     # A shared subtree that starts at 0 is the whole old tree, whose root the verifier has.

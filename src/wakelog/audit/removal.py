@@ -3,8 +3,7 @@
 from collections.abc import Iterable
 from typing import Any
 
-from wakelog.audit.leaves import PURGED, runs, write_runs
-from wakelog.log.append import OWN_REPORTER
+from wakelog.audit.leaves import PURGED, accounts_for_removals, runs, write_runs
 from wakelog.model.events import Actor, Event
 from wakelog.storage.transaction import Transaction
 
@@ -14,7 +13,7 @@ _DROP_SALTS = "UPDATE audit_leaves SET salt = NULL WHERE company = ? AND leaf >=
 
 def is_permanent(event: Event) -> bool:
     """Such an entry accounts for others, so it is never purged or erased."""
-    return event.type == PURGED and event.reporter == OWN_REPORTER and not event.imported
+    return accounts_for_removals(event)
 
 
 def record_removal(tx: Transaction, actor: Actor, leaves: Iterable[int], /, **payload: Any) -> None:

@@ -1,7 +1,9 @@
 """A company's Merkle tree as it is stored: every leaf, and the full subtrees of every sixth level."""
 
 import os
+from functools import partial
 
+from wakelog.audit import merkle
 from wakelog.audit.leaves import SALT_BYTES, sealed
 from wakelog.audit.merkle import EMPTY_ROOT, leaf_hash, left_width, node_hash, root_of
 from wakelog.model.events import Event, encode
@@ -55,6 +57,10 @@ def subtree(reader: Reader, start: int, end: int) -> bytes:
         return root_of(hashes)
     middle = start + left_width(width)
     return node_hash(subtree(reader, start, middle), subtree(reader, middle, end))
+
+
+def consistency_proof(reader: Reader, old_size: int, size: int) -> list[bytes]:
+    return merkle.consistency_proof(partial(subtree, reader), old_size, size)
 
 
 def _store_full_subtrees(tx: Transaction, level: int, had: int, has: int) -> None:

@@ -21,6 +21,7 @@ class Settings:
     webhook_allow: tuple[str, ...] = ()
     trusted_proxies: tuple[str, ...] = ("127.0.0.1", "::1")
     oidc: Oidc | None = None
+    signing_key: Path | None = None
 
     @property
     def sqlite_file(self) -> Path:

@@ -1,0 +1,1 @@
+"""Search results as files: JSON Lines, CSV and PDF."""

@@ -1,0 +1,1 @@
+"""Lays out a report. Only the process that does so imports this."""
