@@ -14,8 +14,11 @@ from wakelog.model.problems import Forbidden
 from wakelog.storage.reader import Reader
 from wakelog.storage.store import Store
 
-_PAGE = 1_000
-_LEAVES = "SELECT leaf, seq, hash, salt FROM audit_leaves WHERE company = ? AND leaf >= ? AND leaf < ? ORDER BY leaf"
+_PAGE = 500
+_LEAVES = """
+    SELECT leaf, seq, hash, salt FROM audit_leaves
+    WHERE company = ? AND leaf >= ? AND leaf < ? ORDER BY leaf
+"""
 
 _encode_lines = msgspec.json.Encoder().encode_lines
 
@@ -46,7 +49,7 @@ async def _chunks(store: Store, company: int) -> AsyncIterator[bytes]:
 def _lines(reader: Reader, start: int, end: int) -> list[Line]:
     """As they are stored. If one was changed or deleted there, it is for `verify` to say so."""
     leaves = reader.sql(_LEAVES, (reader.company, start, end))
-    hits = search.by_seqs(reader, [seq for _, seq, _, salt in leaves if salt])
+    hits = search.by_seqs(reader, [seq for _, seq, _, salt in leaves if salt], audit_only=True)
     return [
         Line(index, hash, salt, msgspec.Raw(sealed(hits[seq].json))) if seq in hits else Line(index, hash)
         for index, seq, hash, salt in leaves

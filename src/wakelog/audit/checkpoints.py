@@ -58,7 +58,7 @@ class VerifierKey(NamedTuple):
         return f"{self.name}+{self.id.hex()}+{base64(_ED25519 + self.public)}"
 
     def open(self, note: str, what: str = "The checkpoint") -> Checkpoint:
-        """The checkpoint in a note that this key signed. Others' signatures, such as a witness's, may follow."""
+        """The checkpoint in a note that this key signed. It may bear others' signatures too."""
         if not (parts := _NOTE.fullmatch(note.rstrip("\n") + "\n")):
             raise Fault("malformed", f"{what} is not a signed checkpoint.")
         text, origin, size, root, lines = parts.groups()

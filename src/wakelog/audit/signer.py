@@ -29,7 +29,7 @@ class Signed(NamedTuple):
 
 
 class Signer:
-    """Get it with `store.part(Signer)`. The last checkpoints are files, which a database's rollback spares."""
+    """Get it with `store.part(Signer)`. The last checkpoints are files, which a rollback spares."""
 
     def __init__(self, store: Store) -> None:
         self._store = store

@@ -28,3 +28,11 @@ Archive = Annotated[
         "--archive", metavar="URL", help="A folder or s3:// address for old events. Default: the data folder."
     ),
 ]
+SigningKey = Annotated[
+    Path | None,
+    Option(
+        "--signing-key",
+        metavar="FILE",
+        help="The audit trail's key, which all nodes must share. Default: in the data folder.",
+    ),
+]

@@ -7,6 +7,7 @@ from datetime import tzinfo
 
 from wakelog.access import Caller
 from wakelog.exports.content import Content, Item, item_for
+from wakelog.log.names import names_of
 from wakelog.log.rows import decode_event
 from wakelog.log.stats import totals
 from wakelog.model.problems import TooLarge
@@ -19,10 +20,6 @@ from wakelog.storage.worker import Answer, Worker
 MOST_EVENTS = 10_000
 
 _AT_ONCE = 2
-_NAMES = {
-    "agent": "SELECT id, name FROM agents WHERE company = ? AND id {among}",
-    "human": "SELECT id, name FROM members WHERE company = ? AND id {among}",
-}
 
 
 def check_size(reader: Reader, query: Node) -> None:
@@ -41,7 +38,7 @@ async def pdf(
     async with store.part(_turns):
         items: list[Item] = []
         async for page in pages:
-            items += await store.read(caller.company, _items, page)
+            items += await store.read(caller.company, _items, caller, page)
         content = Content(
             caller.company_name, f"{caller.name} ({caller.id})", store.clock(), q, period, zone, items
         )
@@ -58,14 +55,9 @@ def _turns(store: Store) -> asyncio.Semaphore:
     return asyncio.Semaphore(_AT_ONCE)
 
 
-def _items(reader: Reader, jsons: list[bytes]) -> list[Item]:
+def _items(reader: Reader, caller: Caller, jsons: list[bytes]) -> list[Item]:
     events = list(map(decode_event, jsons))
-    ids = {event.actor.id for event in events} | {event.agent for event in events if event.agent}
-    names = {
-        (kind, id): name
-        for kind, statement in _NAMES.items()
-        for id, name in reader.sql_among(statement, [reader.company], ids)
-    }
+    names = names_of(reader, caller, (id for event in events for id in (event.actor.id, event.agent)))
     return [item_for(event, names) for event in events]
 
 

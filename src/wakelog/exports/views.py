@@ -20,6 +20,8 @@ from wakelog.storage.store import Store
 
 Format = Literal["jsonl", "csv", "pdf"]
 
+_SAMPLE, _SAMPLE_BYTES = 2_000, 2 * 1024 * 1024
+
 
 class _Plan(NamedTuple):
     query: Node
@@ -56,7 +58,11 @@ async def _json_lines(pages: AsyncIterator[list[bytes]]) -> AsyncIterator[bytes]
 
 
 async def _rows(pages: AsyncIterator[list[bytes]], zone: tzinfo) -> AsyncIterator[bytes]:
-    first = await anext(pages, [])
+    first: list[bytes] = []
+    async for page in pages:
+        first += page
+        if len(first) >= _SAMPLE or sum(map(len, first)) >= _SAMPLE_BYTES:
+            break
     sheet = await asyncio.to_thread(Spreadsheet, first, zone)
     yield sheet.heading + await asyncio.to_thread(sheet.rows, first)
     async for page in pages:

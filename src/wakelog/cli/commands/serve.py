@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from wakelog.cli.options import DEFAULT_DATA, Archive, Data, Db
+from wakelog.cli.options import DEFAULT_DATA, Archive, Data, Db, SigningKey
 
 if TYPE_CHECKING:
     from wakelog.storage.settings import Settings
@@ -19,6 +19,7 @@ def serve(
     data: Data = DEFAULT_DATA,
     db: Db = None,
     archive: Archive = None,
+    signing_key: SigningKey = None,
     host: Annotated[str, typer.Option(help="The address to listen on.")] = "127.0.0.1",
     port: Annotated[int, typer.Option(min=0, max=65535, help="0 takes a free one.")] = 8470,
     public_url: Annotated[
@@ -56,6 +57,7 @@ def serve(
         data=data,
         db=db,
         archive=archive,
+        signing_key=signing_key,
         public_url=public_url and public_url.rstrip("/"),
         export_interval=export_interval,
         webhook_allow=_networks(webhook_allow),

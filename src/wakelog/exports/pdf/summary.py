@@ -61,7 +61,7 @@ def _room_for(sheet: Sheet, y: float, height: float) -> float:
 def _draw_totals(sheet: Sheet, content: Content, y: float) -> float:
     usages = [item.usage for item in content.items if item.usage]
     unpriced = sum(usage.cost_usd is None for usage in usages)
-    cost = sum((usage.cost_usd or 0 for usage in usages), Decimal())
+    cost = sum((usage.cost_usd for usage in usages if usage.cost_usd), Decimal())
     figures = {
         "Events": f"{len(content.items):,}",
         "Audit entries": f"{sum(item.audited for item in content.items):,}",
