@@ -56,7 +56,9 @@ def test_only_members_with_the_audit_permission_read_it(company, path):
 
 
 def test_a_member_limited_to_some_agents_gets_only_their_entries_and_no_bundle(company):
-    company.service.report(*({"id": id, "type": "deployment.started", "agent": id} for id in ("ours", "theirs")))
+    company.service.report(
+        *({"id": id, "type": "deployment.started", "agent": id} for id in ("ours", "theirs"))
+    )
     limited = company.member("al", "admin", agents=["ours"])
     assert [entry["id"] for entry in trail(limited, "category:deployment")] == ["ours"]
     limited.refused(404, "GET", "/audit/entries/theirs/receipt")

@@ -53,7 +53,9 @@ def test_an_inclusion_proof_holds_for_its_own_leaf_and_place_only():
             assert merkle.proves_inclusion(proof, LEAVES[leaf], leaf, size, root)
             assert not merkle.proves_inclusion(proof, OTHER, leaf, size, root)
             assert not merkle.proves_inclusion(proof, LEAVES[leaf], leaf + 1, size, root)
-            assert not any(merkle.proves_inclusion(bad, LEAVES[leaf], leaf, size, root) for bad in spoiled(proof))
+            assert not any(
+                merkle.proves_inclusion(bad, LEAVES[leaf], leaf, size, root) for bad in spoiled(proof)
+            )
 
 
 def test_a_consistency_proof_is_the_rfcs_and_holds_for_its_own_two_trees_only():
@@ -65,7 +67,9 @@ def test_a_consistency_proof_is_the_rfcs_and_holds_for_its_own_two_trees_only():
             assert merkle.proves_consistency(proof, old, old_root, size, root)
             assert not merkle.proves_consistency(proof, old, OTHER, size, root)
             assert not merkle.proves_consistency(proof, old, old_root, size, OTHER)
-            assert not any(merkle.proves_consistency(bad, old, old_root, size, root) for bad in spoiled(proof))
+            assert not any(
+                merkle.proves_consistency(bad, old, old_root, size, root) for bad in spoiled(proof)
+            )
 
 
 def test_any_tree_extends_the_empty_one_and_none_a_larger_one():

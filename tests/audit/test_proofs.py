@@ -8,7 +8,16 @@ from sigstore._internal.merkle import verify_merkle_inclusion
 from sigstore._internal.rekor.checkpoint import verify_checkpoint
 from sigstore.errors import VerificationError
 
-from tests.support.trail import bundle, checkpoint, deployments, fetch, lines_of, run_sql, verified, verifier_key
+from tests.support.trail import (
+    bundle,
+    checkpoint,
+    deployments,
+    fetch,
+    lines_of,
+    run_sql,
+    verified,
+    verifier_key,
+)
 from wakelog.audit import bundles, merkle
 from wakelog.audit.evidence import Receipt
 from wakelog.audit.faults import Fault
@@ -68,7 +77,9 @@ def test_sigstores_verifier_accepts_our_proofs_and_checkpoints(company):
 
 def test_a_bundle_holds_each_entry_as_stored_and_its_own_export(company):
     payload = {"z": 1e-7, "a": [10**30, 480.0], "archived": True, "text": "退款 \0 \u2028 \n"}
-    company.service.report({"id": "odd", "type": "approval.answered", "payload": payload, "usage": {"cost_usd": 0.1}})
+    company.service.report(
+        {"id": "odd", "type": "approval.answered", "payload": payload, "usage": {"cost_usd": 0.1}}
+    )
     stored = company.owner.get("/events/odd")
     content = bundle(company)
     *entries, _ = lines_of(content)

@@ -24,7 +24,9 @@ def entry(index, **fields):
 
 
 def purge(index, entries, **fields):
-    return entry(index, **{"type": "audit.purged", "reporter": "wakelog", "payload": {"entries": entries}} | fields)
+    return entry(
+        index, **{"type": "audit.purged", "reporter": "wakelog", "payload": {"entries": entries}} | fields
+    )
 
 
 def removed(line):
@@ -47,7 +49,9 @@ STRANGER = Ed25519PrivateKey.from_private_bytes(b"x" * 32)
 FAULTS = {
     "(edit). Entry 3, on line 4,": HONEST.replace(b"Release 3", b"Release 9"),
     "(edit). The entries are not": file_of([*TRAIL[:3], entry(3, note="Other"), *TRAIL[4:]], SIGNED),
-    "(edit). Entry 0, on line 1, is not as": HONEST.replace(b'"entry":', b'"entry":{"note":"Decoy"},"entry":', 1),
+    "(edit). Entry 0, on line 1, is not as": HONEST.replace(
+        b'"entry":', b'"entry":{"note":"Decoy"},"entry":', 1
+    ),
     "(gap). Entry 3 is not": file_of(TRAIL[:3] + TRAIL[4:], SIGNED),
     "(gap). Entry 0 is not": file_of(TRAIL[1:], SIGNED),
     "(reordering). Line 3 holds entry 3": file_of([TRAIL[n] for n in (0, 1, 3, 2, 4, 5, 6, 7)], SIGNED),
@@ -92,7 +96,9 @@ def test_an_honest_bundle_passes_and_says_what_it_cannot_rule_out(verify):
 
 
 def test_removed_entries_pass_when_a_later_purge_accounts_for_them(verify):
-    ran = verify(file_of([*map(removed, TRAIL[:3]), TRAIL[3], removed(TRAIL[4]), purge(5, "0-2,4")]), note(TRAIL[:5]))
+    ran = verify(
+        file_of([*map(removed, TRAIL[:3]), TRAIL[3], removed(TRAIL[4]), purge(5, "0-2,4")]), note(TRAIL[:5])
+    )
     assert ran.status == 0
     assert "accounted for: 4 " in ran.out
 
@@ -112,7 +118,9 @@ def test_the_first_fault_is_named(verify, fault):
         ("new origin", TRAIL[:5], f"{NAME}/1f"),
     ],
 )
-def test_what_the_keys_holder_signs_anew_fails_only_against_an_earlier_checkpoint(verify, fault, lines, origin):
+def test_what_the_keys_holder_signs_anew_fails_only_against_an_earlier_checkpoint(
+    verify, fault, lines, origin
+):
     content = file_of(lines, note(lines, origin))
     assert verify(content).status == 0
     assert f"({fault})" in verify(content, note(TRAIL[:6])).err

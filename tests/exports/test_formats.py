@@ -28,11 +28,29 @@ FULL = {
     "payload": {"amount_usd": -480, "vendor": {"name": "Pix"}, "tags": ["a", "b"], "ok": False},
 }
 QUERIES = [
-    *["agent:designer", "team:growth,sales", "actor:human", "category:task", "status:denied", "type:run.ended"],
+    *[
+        "agent:designer",
+        "team:growth,sales",
+        "actor:human",
+        "category:task",
+        "status:denied",
+        "type:run.ended",
+    ],
     *['task:"Launch landing page"', "run:r1", "subject:t1", "trigger:manual", "conversation:c1", "model:m1"],
     *["reporter:service:orchestrator", "id:ev-2", "payload.vendor.name:pix", "is:sensitive", "is:archived"],
-    *["cost:>0.5", "tokens:<=1000 is:audit", "payload.amount_usd:<0", "since:2d category:run,task", "until:2d"],
-    *['"stock photo"', "allow*", "agent:writer -status:failed", "NOT status:failed AND (team:sales OR denied)"],
+    *[
+        "cost:>0.5",
+        "tokens:<=1000 is:audit",
+        "payload.amount_usd:<0",
+        "since:2d category:run,task",
+        "until:2d",
+    ],
+    *[
+        '"stock photo"',
+        "allow*",
+        "agent:writer -status:failed",
+        "NOT status:failed AND (team:sales OR denied)",
+    ],
 ]
 
 
@@ -114,7 +132,10 @@ def test_exports_state_the_zone_and_keep_a_repeated_hour_in_order(company):
     times = {"first": "05:30", "second": "06:30", "before": "03:59"}
     # Audit entries, which no retention period turns away.
     company.service.report(
-        *({"id": id, "type": "deployment.started", "time": f"2026-11-01T{at}:00Z"} for id, at in times.items())
+        *(
+            {"id": id, "type": "deployment.started", "time": f"2026-11-01T{at}:00Z"}
+            for id, at in times.items()
+        )
     )
     asked = {"q": "since:2026-11-01 until:2026-11-01", "tz": "America/New_York"}
     rows = rows_of(export(company.owner, "csv", **asked))
@@ -132,7 +153,11 @@ def test_exports_state_the_zone_and_keep_a_repeated_hour_in_order(company):
     ("hours", "unit", "bars"),
     [
         ([5.5, 6.5, 7], "minute", None),
-        ([5.5, 6.5, 8], "hour", [("Nov 01, 01:00 EDT", 1), ("Nov 01, 01:00 EST", 1), ("Nov 01, 02:00 EST", 0)]),
+        (
+            [5.5, 6.5, 8],
+            "hour",
+            [("Nov 01, 01:00 EDT", 1), ("Nov 01, 01:00 EST", 1), ("Nov 01, 02:00 EST", 0)],
+        ),
         ([3.9, 4, 28.9, 29, 100], "day", [("2026-10-31", 1), ("2026-11-01", 2), ("2026-11-02", 1)]),
         ([3.9, 4, 9_000], "month", [("Oct 2026", 1), ("Nov 2026", 1), ("Dec 2026", 0)]),
         ([-400_000, 0], "year", [("1981", 1), ("1982", 0), ("1983", 0)]),
@@ -151,7 +176,9 @@ def test_a_report_says_what_it_is_and_numbers_its_pages(company):
     pages = pages_of(export(company.owner, "pdf", "category:run,approval"))
     for said in (company.name, "category:run,approval", "Olivia Owner", "All time", "Events by minute"):
         assert said in pages[0]
-    assert re.search(r"Events\s+102.*entries\s+1.*Tokens\s+2,005.*1 unpriced\s+\$0\.79\s", pages[0], re.DOTALL)
+    assert re.search(
+        r"Events\s+102.*entries\s+1.*Tokens\s+2,005.*1 unpriced\s+\$0\.79\s", pages[0], re.DOTALL
+    )
     assert len(pages) > 2
     assert all(f"Page {number} of {len(pages)}" in page for number, page in enumerate(pages, 1))
 

@@ -8,7 +8,9 @@ from wakelog.audit.verify import verify_bundle
 
 
 def deployments(count, prefix="d"):
-    return [{"id": f"{prefix}{n}", "type": "deployment.completed", "note": f"Release {n}"} for n in range(count)]
+    return [
+        {"id": f"{prefix}{n}", "type": "deployment.completed", "note": f"Release {n}"} for n in range(count)
+    ]
 
 
 def fetch(api, path, **params):
@@ -41,5 +43,5 @@ def lines_of(content):
 
 
 def run_sql(tx, statement, *parameters):
-    """For `company.write`: what someone with the database's password could do. The last `?` is the company."""
+    """For `company.write`: what someone with the database's password can do. The last `?` is the company."""
     tx.sql(statement, (*parameters, tx.company))
