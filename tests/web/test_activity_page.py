@@ -1,5 +1,8 @@
 import html
 import re
+import shlex
+import subprocess
+import sys
 from datetime import UTC, datetime, timedelta
 from itertools import pairwise
 from zoneinfo import ZoneInfo
@@ -234,3 +237,46 @@ def test_odd_addresses_are_answered_without_a_server_error(company):
         assert company.page("/activity/completions", before=q).status_code == 200, q
     for path in ["?cursor=x", "/event", "/context", "/arrivals?after=x", "/arrivals?after=0&q=("]:
         assert company.page(f"/activity{path}").status_code == 400, path
+
+
+def test_archived_events_are_listed_counted_and_announced(company):
+    old = {"task": "t", "run": "r", "time": ago(days=200)}
+    company.service.report(
+        old | {"id": "begun", "type": "task.started"},
+        old | {"id": "asked", "type": "approval.requested"},
+        old | {"id": "spent", "type": "run.ended", "usage": {"input_tokens": 7, "cost_usd": 2}},
+    )
+    assert company.owner.post("/retention/run")["archived"] == 2
+    assert "reaches into the archive" not in company.page("/activity").text
+    page = company.page("/activity", q="task:t", count="")
+    assert listed(page) == ["spent", "asked", "begun"]
+    assert "reaches into the archive" in page.text
+    assert ">3 events<" in page.text
+    assert "7 tokens · $2.00" in company.page("/activity/event", id="begun").text
+    assert listed(company.page("/tasks/t")) == ["begun", "asked", "spent"]
+
+
+def test_an_erased_event_says_so(company):
+    company.service.report({"id": "e", "type": "task.started", "note": "private"})
+    signoff = company.owner.post("/signoffs", {"action": "erase", "q": "id:e", "reason": "Personal data"})
+    company.owner.post(f"/signoffs/{signoff['id']}/approve")
+    assert sentences(company.page("/activity", q="id:e")) == [
+        "The content of this task.started event was erased"
+    ]
+    assert "private" not in words(company.page("/activity/event", id="e").text)
+
+
+def test_the_empty_pages_snippets_send_an_event_that_the_default_view_shows(company):
+    key = company.agent().key
+    python, shell = map(
+        html.unescape,
+        re.findall(r'<pre tabindex="0"><code>(.*?)</code>', company.page("/activity").text, re.DOTALL),
+    )
+    subprocess.run([sys.executable, "-c", python.replace("AGENT_KEY", key)], check=True)
+    _, url, _, header, _, body = shlex.split(shell.replace("\\\n", "").replace("AGENT_KEY", key))
+    # What curl calls a body that is given with -d.
+    headers = dict([header.split(": ")]) | {"Content-Type": "application/x-www-form-urlencoded"}
+    company.site.http.post(url, content=body, headers=headers).raise_for_status()
+    assert [text.split(" in ")[0] for text in sentences(company.page("/activity"))] == [
+        f"designer {verb} Say hello" for verb in ("completed", "completed", "started")
+    ]
