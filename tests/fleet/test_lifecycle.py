@@ -143,6 +143,7 @@ def test_wakes_without_work_are_kept_until_the_agent_does_some(company, agent):
 
     report(agent, *["wake", "sleep"] * 3, trigger="scheduled_task")
     report(agent, "wake", "sleep", trigger="user_message")
+    agent.report({"type": "run.ended", "usage": {"input_tokens": 900}})
     assert len(idle_wakes()) == 3
     agent.report({"type": "task.completed"})
     assert idle_wakes() == []

@@ -118,5 +118,12 @@ def _note_sign_of_life(event: Event, state: State, now: int) -> None:
         return
     if state.reported is None or now - (state.last_seen or 0) >= LAST_SEEN_PRECISION_MS:
         state.note_contact(now)
-    if state.idle_wakes and event.category not in ("lifecycle", "run"):
+    if state.idle_wakes and _is_work(event):
         state.idle_wakes = None
+
+
+def _is_work(event: Event) -> bool:
+    """A run that has no task and calls no tool has only looked around."""
+    if event.category == "run":
+        return bool(event.task or (event.payload or {}).get("tool_calls"))
+    return event.category != "lifecycle"

@@ -36,7 +36,7 @@ async def timeline_tab(
     history = await recent_cycles(store, caller, id, until) if caller.can("log") else None
     chart = queue = None
     if history and history.cycles:
-        awake = until is None and agent.status in ("running", "paused")
+        awake = until is None and agent.status == "running"
         chart = CycleChart(history, until or store.clock(), awake=awake)
     if caller.can("message"):
         queue = await request.read(triggers.list_triggers, id, limit=QUEUE_SHOWN, cursor=None)
