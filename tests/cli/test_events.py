@@ -1,19 +1,7 @@
 import json
-import os
-import pty
 import signal
 
 import pytest
-
-
-def on_a_terminal(launch, api, *arguments):
-    ours, theirs = pty.openpty()
-    process = launch(api, *arguments, stdout=theirs, variables={"COLUMNS": "100", "TZ": "Asia/Tokyo"})
-    assert process.wait() == 0, process.stderr.read()
-    shown = os.read(ours, 65536).decode()
-    os.close(ours)
-    os.close(theirs)
-    return shown
 
 
 def test_log_stores_an_event_and_prints_its_id(as_, company):
@@ -75,10 +63,10 @@ def test_a_bad_query_is_pointed_at(as_, company):
     assert query[pointer.index("^") :] == "agnet:designer"
 
 
-def test_a_terminal_gets_a_table_in_local_time_that_an_agent_cannot_steer(launch, company):
+def test_a_terminal_gets_a_table_in_local_time_that_an_agent_cannot_steer(on_a_terminal, company):
     event = {"type": "note.added", "time": "2026-12-03T09:30:00Z", "note": "\x1b]0;title\x07\nnext\u202e"}
     company.agent().report(event)
-    heading, row = on_a_terminal(launch, company.owner, "search", "category:note").splitlines()
+    heading, row = on_a_terminal(company.owner, "search", "category:note").splitlines()
     assert "DETAILS" in heading
     assert row == r"2026-12-03 18:30:00  designer  note.added  \x1b]0;title\x07\nnext\u202e"
 

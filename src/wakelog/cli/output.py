@@ -64,7 +64,7 @@ def print_record(record: Mapping[str, Any], *, as_json: bool = False) -> None:
         print_json(record)
         sys.stdout.flush()
         return
-    shown = {safe(name): _cell(value) for name, value in record.items() if value is not None}
+    shown = {safe(name): _cell(value) for name, value in record.items() if value not in (None, [], {})}
     longest = max(map(len, shown), default=0)
     for name, value in shown.items():
         typer.echo(typer.style(name.ljust(longest), dim=True) + GAP + value)

@@ -2,6 +2,7 @@
 
 import re
 import sys
+from collections.abc import Sequence
 from datetime import timedelta
 from typing import Any
 
@@ -34,7 +35,7 @@ def json_object(option: str, text: str | None) -> dict[str, Any] | None:
         ) from None
 
 
-def switches(on: list[str] | None, off: list[str] | None) -> dict[str, bool] | None:
+def switches(on: Sequence[str] | None, off: Sequence[str] | None) -> dict[str, bool] | None:
     if both := set(on or ()) & set(off or ()):
         raise BadInput(f"{min(both)} cannot be switched both on and off.")
     return dict.fromkeys(on or (), True) | dict.fromkeys(off or (), False) or None

@@ -74,3 +74,24 @@ def test_a_key_that_may_not_import_is_told_so_once(as_, company, tmp_path):
 def test_a_missing_file_is_named(as_, company, tmp_path):
     ran = as_(company.owner)("import", tmp_path / "nothing.csv")
     assert ran.status == 1 and "nothing.csv: No such file" in ran.err
+
+
+def test_the_all_activity_download_names_the_agents_that_it_brings(as_, company, tmp_path):
+    company.agent("a1", name="Our own name")
+    rows = [{"assistant_id": id, "assistant_name": "Scout", "event_type": "wake"} for id in ("a1", "a2")]
+    assert as_(company.owner)("import", file_of(tmp_path, rows)).status == 0
+    assert {agent["id"]: agent["name"] for agent in company.owner.every("/agents")} == {
+        "a1": "Our own name",
+        "a2": "Scout",
+    }
+    again = as_(company.service)("import", file_of(tmp_path, rows))
+    assert again.status == 0 and "2 already there" in again.out
+
+
+def test_the_all_activity_download_is_already_there_at_home(as_, company, tmp_path):
+    company.agent(team="growth").report(*({"type": f"lifecycle.{verb}"} for verb in ("wake", "sleep") * 10))
+    company.owner.post("/agents/designer/pause")
+    rows = company.owner.every("/feed")
+    rows[0]["created_at"] = "2026-12-01T00:00:00Z"
+    ran = as_(company.owner)("import", file_of(tmp_path, rows))
+    assert ran.out == f"Imported 0 events; {len(rows) - 1} already there; 1 rejected.\n"

@@ -112,7 +112,7 @@ def list_(
     key: Key = None,
 ) -> None:
     """List the open activities."""
-    params = {"agent": agent, "status": None if finished else "running,waiting"}
+    params = {"agent": agent, "status": None if finished else "open"}
     with Client(url, key) as client:
         found = client.items("/activities", params=params)
         print_list(found, COLUMNS, as_json=as_json, empty="No activities.")

@@ -9,6 +9,7 @@ from wakelog.cli.terminal import confirm, remark
 from wakelog.cli.values import changes, json_object, switches
 from wakelog.client.address import segment
 from wakelog.client.values import given
+from wakelog.model.agents import Capability
 
 app = typer.Typer(help="Add, list and control agents.", no_args_is_help=True)
 
@@ -17,7 +18,8 @@ Name = Annotated[str | None, typer.Option(metavar="TEXT", help="The name that pe
 Team = Annotated[str | None, typer.Option(metavar="ID", help="The agent's team.")]
 
 COLUMNS = {name: field(name) for name in ("id", "name", "team", "status")} | {
-    "last seen": time_field("last_seen")
+    "held by": lambda agent: ", ".join(agent["held_by"]),
+    "last seen": time_field("last_seen"),
 }
 ORDERS = {
     "start": "Start an agent, and queue its initial trigger.",
@@ -54,7 +56,7 @@ def add(
 ) -> None:
     """Add an agent, and print its key."""
     with Client(url, key) as client:
-        agent = client.request("POST", "/agents", json=given(id=id, name=name or id, team=team))
+        agent = client.request("POST", "/agents", json=given(id=id, name=name, team=team))
         if not no_key:
             agent["key"] = client.request("POST", "/keys", json={"name": id, "agent": agent["id"]})["key"]
     print_record(agent, as_json=as_json)
@@ -67,10 +69,8 @@ def edit(
     id: Id,
     name: Name = None,
     team: Team = None,
-    enable: Annotated[
-        list[str] | None, typer.Option(metavar="CAPABILITY", help="Switch on, as in activities.")
-    ] = None,
-    disable: Annotated[list[str] | None, typer.Option(metavar="CAPABILITY", help="Switch off.")] = None,
+    enable: Annotated[list[Capability] | None, typer.Option(help="Switch a capability on.")] = None,
+    disable: Annotated[list[Capability] | None, typer.Option(help="Switch one off.")] = None,
     as_json: AsJson = False,
     url: Url = DEFAULT_URL,
     key: Key = None,
@@ -84,6 +84,9 @@ def edit(
 @app.command()
 def wake(
     id: Id,
+    text: Annotated[
+        str | None, typer.Argument(metavar="[TEXT]", help="For the agent alone: it stays out of the log.")
+    ] = None,
     trigger: Annotated[str, typer.Option(metavar="TYPE", help="Such as custom_event.")] = "manual",
     detail: Annotated[
         str | None, typer.Option(metavar="JSON", help="An object for the agent, or - for standard input.")
@@ -93,7 +96,7 @@ def wake(
     key: Key = None,
 ) -> None:
     """Put a trigger in an agent's inbox."""
-    body = given(trigger=trigger, detail=json_object("--detail", detail))
+    body = given(trigger=trigger, text=text, detail=json_object("--detail", detail))
     with Client(url, key) as client:
         print_record(client.request("POST", f"{_route(id)}/triggers", json=body), as_json=as_json)
 

@@ -9,11 +9,11 @@ from wakelog import Client
 from wakelog.cli.importing.conventions import DateOrder, DecimalMark
 from wakelog.cli.importing.dates import zone_named
 from wakelog.cli.importing.reading import Reader, Spelling
-from wakelog.cli.importing.upload import Outcome, upload
+from wakelog.cli.importing.upload import Outcome, name_agents, upload
 from wakelog.cli.options import DEFAULT_URL, Key, Url
 from wakelog.cli.progress import Advance, progress
 from wakelog.cli.terminal import count, remark, say, warn
-from wakelog.model.problems import BadInput
+from wakelog.model.problems import BadInput, Conflict, Forbidden
 
 app = typer.Typer()
 
@@ -56,6 +56,7 @@ def import_(
             else:
                 with Client(url, key) as client:
                     upload(client, reader, tally.record)
+                    _pass_on_names(client, reader)
         except BaseException:
             if tally.rows and not dry_run:
                 remark(
@@ -68,6 +69,13 @@ def import_(
         remark(assumption)
     (remark if show else say)(tally.rehearsal_summary() if dry_run else tally.summary())
     raise typer.Exit(1 if tally.faults else 0)
+
+
+def _pass_on_names(client: Client, reader: Reader) -> None:
+    try:
+        name_agents(client, reader.agent_names)
+    except (BadInput, Conflict, Forbidden) as problem:
+        warn(f"New agents are called by their ids, not by the file's names. {problem.detail}")
 
 
 def _spelling(

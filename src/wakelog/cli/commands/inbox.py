@@ -1,5 +1,5 @@
 import time
-from typing import Annotated, Literal
+from typing import Annotated
 
 import typer
 
@@ -8,6 +8,7 @@ from wakelog.cli.options import DEFAULT_URL, Key, Url
 from wakelog.cli.output import print_record
 from wakelog.cli.values import duration
 from wakelog.client.api import LONG_POLL_SECONDS
+from wakelog.model.inbox import ItemKind
 
 app = typer.Typer()
 
@@ -18,7 +19,7 @@ EMPTY = 4
 def inbox(
     wait: Annotated[str, typer.Option(metavar="DURATION", help="How long to wait for an item.")] = "0",
     kind: Annotated[
-        Literal["trigger", "reminder", "refresh", "approval"] | None,
+        ItemKind | None,
         typer.Option(help="Leave other kinds in the inbox."),
     ] = None,
     url: Url = DEFAULT_URL,

@@ -12,7 +12,8 @@ from wakelog.client.values import given
 app = typer.Typer(help="Create, list and revoke keys.", no_args_is_help=True)
 
 COLUMNS = {name: field(name) for name in ("id", "prefix", "kind", "holder", "name")} | {
-    "last used": time_field("last_used")
+    "last used": time_field("last_used"),
+    "revoked": time_field("revoked"),
 }
 
 

@@ -1,23 +1,24 @@
-from typing import Annotated, Literal
+from typing import Annotated
 
 import typer
 
 from wakelog import Client, NotFound
 from wakelog.cli.options import DEFAULT_URL, AsJson, Key, Url, Yes
-from wakelog.cli.output import field, print_list, print_record
+from wakelog.cli.output import field, local_time, print_list, print_record
 from wakelog.cli.terminal import confirm, remark, say
 from wakelog.cli.values import changes, switches
 from wakelog.client.address import segment
 from wakelog.client.values import given
 from wakelog.model.problems import BadInput
+from wakelog.model.team import Permission, Role
 
 app = typer.Typer(help="Invite, list, change and remove people.", no_args_is_help=True)
 
-Role = Literal["owner", "admin", "member", "auditor"]
 Who = Annotated[str, typer.Argument(metavar="MEMBER", help="Their email address or id.")]
 
-COLUMNS = {name: field(name) for name in ("email", "name", "role", "status")} | {
-    "agents": lambda member: "all" if member.get("agents") is None else ", ".join(member["agents"]) or "none"
+COLUMNS = {name: field(name) for name in ("email", "name", "role")} | {
+    "joined": lambda member: local_time(member["joined"]) or "invited",
+    "agents": lambda member: "all" if member["agents"] is None else ", ".join(member["agents"]) or "none",
 }
 
 
@@ -38,7 +39,7 @@ def invite(
     key: Key = None,
 ) -> None:
     """Invite a person, and print the link to pass on."""
-    body = {"email": email, "name": name or email.partition("@")[0], "role": role}
+    body = given(email=email, name=name, role=role)
     with Client(url, key) as client:
         print_record(client.request("POST", "/members", json=body), as_json=as_json)
     remark("Wakelog sends no email: pass the link on yourself. It works once.")
@@ -48,8 +49,8 @@ def invite(
 def edit(
     who: Who,
     role: Annotated[Role | None, typer.Option(help="Their new role.")] = None,
-    allow: Annotated[list[str] | None, typer.Option(metavar="PERMISSION", help="Switch on.")] = None,
-    deny: Annotated[list[str] | None, typer.Option(metavar="PERMISSION", help="Switch off.")] = None,
+    allow: Annotated[list[Permission] | None, typer.Option(help="Switch a permission on.")] = None,
+    deny: Annotated[list[Permission] | None, typer.Option(help="Switch one off.")] = None,
     only_agent: Annotated[
         list[str] | None, typer.Option(metavar="ID", help="Limit them to this agent. Repeat it for several.")
     ] = None,

@@ -14,7 +14,7 @@ from wakelog.cli.importing.numbers import is_amount, read_amount, read_count
 from wakelog.cli.importing.rows import Unreadable, quoted
 from wakelog.model.events import encode
 
-IGNORED = READ_ONLY | {"agent_name", "agent_status"}
+IGNORED = READ_ONLY | {"agent_status"}
 COUNTS = {"wake_cycle", "usage.input_tokens", "usage.cached_tokens", "usage.output_tokens"}
 OBJECTS = {"actor", "subject", "usage"}
 LOWER_CASE = {"type", "event_type", "actor.kind"}
@@ -29,6 +29,7 @@ class Fields:
         self._dates = dates
         self._decimal_mark = decimal_mark
         self.put_in_payload: dict[str, None] = {}
+        self.agent_names: dict[str, str] = {}
 
     def of(self, values: Mapping[str, Any], *, from_table: bool) -> dict[str, Any]:
         """A table's own columns go into the payload. In JSON, an unknown key is a mistake."""
@@ -44,6 +45,8 @@ class Fields:
                 _put(event, field, self._value(field, name, value, from_table))
             except Unreadable as error:
                 raise Unreadable(f"{name}: {error}") from None
+        if called := event.pop("agent_name", None):
+            self.agent_names.setdefault(str(event.setdefault("agent", called)), str(called))
         return _with_type(_with_actor(event))
 
     def _value(self, field: str, name: str, value: Any, from_table: bool) -> Any:

@@ -54,6 +54,10 @@ class Reader:
                 yield row if isinstance(row, Fault) else self._event(row, ids)
         self._source = None
 
+    @property
+    def agent_names(self) -> dict[str, str]:
+        return self._fields.agent_names
+
     def position(self) -> int:
         return self._source.position() if self._source else 0
 
@@ -83,12 +87,13 @@ class Reader:
                 json = row.content.encode()
                 if _is_clean(json):
                     return Ready(row.line, json)
-            fields = self._fields.of(_values(row), from_table=isinstance(row.content, dict))
+            values = _values(row)
+            fields = self._fields.of(values, from_table=isinstance(row.content, dict))
             if "type" not in fields:
                 raise Unreadable("This row has no type, such as task.completed.")
             report = msgspec.convert(fields, Report)
             report.id = report.id or ids.next_for(report)
-            return Ready(row.line, encode(report))
+            return Ready(row.line, encode(report), abridged="assistant_id" in values)
         except UnicodeError:
             advice = "Save the file as UTF-8, or name its encoding, as in --encoding cp1252."
             return Fault(row.line, f"This row is not {self._spelling.encoding or 'UTF-8'} text. {advice}")

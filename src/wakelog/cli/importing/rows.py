@@ -20,6 +20,8 @@ class Ready(NamedTuple):
 
     line: int
     json: bytes
+    abridged: bool = False
+    """It comes from a download that leaves some of an event's fields out."""
 
 
 class Fault(NamedTuple):

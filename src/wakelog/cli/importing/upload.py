@@ -1,17 +1,20 @@
 """Sends events in batches, reading the next while the server stores the last."""
 
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
 
 from wakelog import Client
+from wakelog.cli.importing.overlap import already_stored
 from wakelog.cli.importing.rows import Fault, Ready
+from wakelog.client.address import segment
 from wakelog.client.sending import BATCH_BYTES, BATCH_EVENTS
 from wakelog.model.events import Receipt
 from wakelog.model.ids import new_id
 
-IN_FLIGHT = 2
+IN_FLIGHT = 3
+"""One being checked by the server, one being stored, and one ready to follow."""
 PATIENCE_SECONDS = 60
 
 
@@ -63,6 +66,15 @@ def upload(client: Client, rows: Iterable[Ready | Fault], record: Callable[[Outc
                 record(sent.popleft().result())
 
 
+def name_agents(client: Client, names: Mapping[str, str]) -> None:
+    """An agent that the import has registered is called by its id until now. Others keep their names."""
+    if names:
+        unnamed = [agent["id"] for agent in client.items("/agents") if agent["name"] == agent["id"]]
+        for id in unnamed:
+            if names.get(id, id) != id:
+                client.request("PATCH", f"/agents/{segment(id)}", json={"name": names[id]})
+
+
 def _send(client: Client, batch: Batch, import_id: str, *, has_connected: bool) -> Outcome:
     receipt = Receipt()
     if batch.events:
@@ -71,5 +83,10 @@ def _send(client: Client, batch: Batch, import_id: str, *, has_connected: bool) 
         receipt = client.send(
             body, history=True, batch=import_id, repeatable=has_connected, patience=PATIENCE_SECONDS
         )
-    rejected = [Fault(batch.events[rejection.index].line, rejection.detail) for rejection in receipt.rejected]
-    return Outcome(receipt.accepted, receipt.duplicates, sorted(batch.faults + rejected))
+    refused = [(batch.events[rejection.index], rejection.detail) for rejection in receipt.rejected]
+    abridged = [event for event, _ in refused if event.abridged]
+    known = already_stored(client, abridged) if abridged else set()
+    rejected = [Fault(event.line, detail) for event, detail in refused if event not in known]
+    return Outcome(
+        receipt.accepted, receipt.duplicates + len(refused) - len(rejected), sorted(batch.faults + rejected)
+    )

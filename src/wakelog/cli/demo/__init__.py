@@ -1,0 +1,1 @@
+"""`wakelog demo`: an invented company, whose agents use the real client against a real server."""
