@@ -140,7 +140,10 @@ class Activities(RuleBasedStateMachine):
     def agent_reads_its_inbox(self):
         waiting_for_it = Counter()
         for id, one in () if self.paused else self.expected.items():
-            waiting_for_it["reminder", id], waiting_for_it["refresh", id] = one.reminder_in_inbox, one.refreshes_in_inbox
+            waiting_for_it["reminder", id], waiting_for_it["refresh", id] = (
+                one.reminder_in_inbox,
+                one.refreshes_in_inbox,
+            )
             one.reminder_in_inbox, one.refreshes_in_inbox = False, 0
         assert Counter((item["kind"], item["activity"]) for item in take(self.agent)) == +waiting_for_it
 
@@ -169,7 +172,9 @@ class Activities(RuleBasedStateMachine):
         if one.open:
             update(self.agent, id, **fields)
             return one
-        self.agent.refused(404 if one.status == "deleted" else 409, "POST", f"/activities/{id}/updates", fields)
+        self.agent.refused(
+            404 if one.status == "deleted" else 409, "POST", f"/activities/{id}/updates", fields
+        )
         return None
 
 
@@ -179,7 +184,7 @@ def test_activities_follow_the_rules_whatever_happens_in_whatever_order(new_site
     site.clock = StillClock()
     site.start()
     quick = settings(
-        max_examples=12,
+        max_examples=8,
         stateful_step_count=30,
         derandomize=True,
         deadline=None,

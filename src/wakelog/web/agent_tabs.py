@@ -11,6 +11,7 @@ from wakelog.web.visit import Visit
 
 TABS = [
     Entry("Timeline", ""),
+    Entry("Activities", "/activities", "activities"),
     Entry("Activity log", "/log", "log"),
     Entry("Settings", "/settings", "manage"),
 ]

@@ -9,10 +9,12 @@ from wakelog.access import Caller
 from wakelog.access.agents import visible_agent
 from wakelog.fleet.activities import overview, reading
 from wakelog.fleet.activities.requests import why_no_refresh
+from wakelog.fleet.agents.roster import get_agent
 from wakelog.fleet.conversations.directory import get_conversation
 from wakelog.model.activities import PrivateActivity
 from wakelog.storage.reader import Reader
 from wakelog.storage.schema.activities import activities
+from wakelog.web.agent_tabs import render_tab
 from wakelog.web.naming import agent_names, member_names
 from wakelog.web.rendering import render
 from wakelog.web.visit import Visit
@@ -25,7 +27,7 @@ async def activities_page(
     request: Visit, status: FromQuery[str] = "open", cursor: FromQuery[str | None] = None
 ) -> Response[str]:
     listing = await request.read(_listing, None, status, cursor)
-    return render("activities/all.html", request.caller, **listing)
+    return render("activities/all.html", request.caller, agent=None, **listing)
 
 
 @get("/agents/{id:str}/activities")
@@ -36,7 +38,8 @@ async def agent_activities_page(
     cursor: FromQuery[str | None] = None,
 ) -> Response[str]:
     listing = await request.read(_listing, id, status, cursor)
-    return render("activities/tab.html", request.caller, **listing)
+    agent = await request.read(get_agent, id)
+    return render_tab(request, agent, "Activities", "activities/tab.html", **listing)
 
 
 @get("/activities/{id:str}")
@@ -55,7 +58,6 @@ def _listing(
     chosen = {"overdue": True} if status == "overdue" else {} if status == "all" else {"status": status}
     page = reading.list_activities(reader, caller, agent=agent, cursor=cursor, **chosen)
     return {
-        "agent": agent and visible_agent(reader, caller, agent),
         "page": page,
         "status": status,
         "counts": counts,
