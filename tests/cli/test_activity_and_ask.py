@@ -73,9 +73,9 @@ def test_a_terminal_shows_the_history_and_hides_what_is_private(on_a_terminal, s
 
 @pytest.mark.parametrize(("answer", "status"), [("approved", 0), ("denied", 1)])
 def test_the_exit_status_of_ask_is_the_answer(launch, agent, company, answer, status):
-    asking = launch(agent, "ask", "Deploy 4.2?", "--detail", "All tests pass.")
+    asking = launch(agent, "ask", "Deploy 4.2?", "--detail", "All tests pass.", "--amount", "4.5")
     (request,) = eventually(lambda: company.owner.every("/approvals"))
-    assert (request["title"], request["detail"]) == ("Deploy 4.2?", "All tests pass.")
+    assert (request["detail"], float(request["amount_usd"])) == ("All tests pass.", 4.5)
     company.owner.post(f"/approvals/{request['id']}/answer", {"answer": answer, "reason": "Because"})
     assert (asking.wait(), asking.stdout.read()) == (status, f"{answer}: Because\n")
 

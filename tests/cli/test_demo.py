@@ -58,6 +58,8 @@ def test_a_visitor_can_try_everything_and_nothing_is_left_behind(demo, tmp_path)
     owner.post(f"/budgets/{budget['id']}/top-up", {"amount_usd": 5})
     eventually(lambda: owner.get("/activities/crawl")["status"] == "done", 45)
 
+    assert eventually(lambda: owner.every("/signoffs")) and owner.get("/events", q="is:archived")["items"]
+
     demo.process.send_signal(signal.SIGINT)
     _, complaints = demo.process.communicate()
     assert (demo.process.returncode, complaints.splitlines()[1:]) == (

@@ -1,5 +1,7 @@
 import json
 
+import pytest
+
 from wakelog.client.sending import BATCH_EVENTS
 
 
@@ -50,10 +52,14 @@ def test_a_dry_run_foretells_the_import_and_stores_nothing(as_, company, tmp_pat
     assert rehearsal.err.splitlines()[1:] == real.err.splitlines()[1:]
 
 
-def test_what_search_prints_imports_whole_elsewhere_and_as_duplicates_at_home(as_, site, company, tmp_path):
+@pytest.mark.parametrize("format", ["jsonl", "csv"])
+def test_an_export_imports_whole_elsewhere_and_as_duplicates_at_home(as_, site, company, tmp_path, format):
     usage = {"model": "large", "input_tokens": 5, "cost_usd": 0.1}
-    company.agent().report({"type": "run.ended", "usage": usage, "payload": {"n": [1.0, None, "退"]}})
-    path = file_of(tmp_path, as_(company.owner)("search", "category:run").json)
+    payload = {"n": [1.0, None, "退"], "amount": "1,200", "a": {"b": "007"}, "c.d": -1e-7}
+    texts = {"id": "-1", "note": '=SUM(A1), "two"\r\nlines ', "task": "007", "task_title": "N/A", "run": " r"}
+    company.agent(team="growth").report({"type": "run.ended", "usage": usage, "payload": payload, **texts})
+    path = tmp_path / "export"
+    path.write_bytes(company.owner.request("GET", "/export", q="category:run", format=format).content)
     assert "0 events; 1 already there" in as_(company.owner)("import", path).out
     other = site.new_company()
     assert as_(other.owner)("import", path).status == 0

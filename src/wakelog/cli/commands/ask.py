@@ -21,6 +21,7 @@ def ask(
     detail: Annotated[
         str | None, typer.Option(metavar="TEXT", help="Why, for the person who decides.")
     ] = None,
+    amount: Annotated[str | None, typer.Option(metavar="USD", help="The money that is at stake.")] = None,
     activity: Annotated[
         str | None, typer.Option(metavar="ID", help="An activity that waits for the answer.")
     ] = None,
@@ -46,7 +47,9 @@ def ask(
         life = None if expires_in is None else duration("--expires-in", expires_in)
         patience = None if timeout is None else duration("--timeout", timeout)
         with Agent(url, key) as agent:
-            approval = agent.ask(question, detail=detail, activity=activity, expires_in=life, id=id)
+            approval = agent.ask(
+                question, detail=detail, amount_usd=amount, activity=activity, expires_in=life, id=id
+            )
             if approval.status == "pending":
                 remark(f"Waiting for an answer at {agent.address.url}/approvals (request {approval.id}).")
             approval.wait(patience)

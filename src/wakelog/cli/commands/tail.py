@@ -28,7 +28,7 @@ def tail(
     url: Url = DEFAULT_URL,
     key: Key = None,
 ) -> None:
-    """Print the events that match a query as they arrive, until Ctrl-C."""
+    """Print the events that match a query as they arrive."""
     query = query_from(words)
     with Client(url, key) as client, pointing_at_errors(query):
         events: Iterator[Event] = client.stream(query, after=after, tz=tz or local_zone())

@@ -15,6 +15,7 @@ BUDGETS = (
     {"team": "growth", "limit_usd": 25, "period": "week", "action": "alert"},
     {"limit_usd": 400, "period": "month", "action": "alert"},
 )
+SIGNOFF = {"action": "archive", "q": "is:audit until:90d", "reason": "Last quarter's audit is closed."}
 AUDIT_NOTE = "Reviewed last quarter's credential accesses with our auditor. Nothing was out of order."
 
 
@@ -56,3 +57,10 @@ async def set_rules(owner: AsyncClient, receiver: Receiver) -> None:
     for budget in BUDGETS:
         await post(owner, "/budgets", **budget)
     await post(owner, "/agents/bookkeeper/schedules", name="Reconcile invoices", cron="*/5 * * * *")
+    await post(owner, "/audit/entries", note=AUDIT_NOTE)
+
+
+async def tidy_up(owner: AsyncClient, manager: AsyncClient) -> None:
+    """Fills the archive, and leaves a sign-off for the visitor."""
+    await post(owner, "/retention/run")
+    await post(manager, "/signoffs", **SIGNOFF)

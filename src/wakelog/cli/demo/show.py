@@ -12,7 +12,7 @@ import typer
 from wakelog import AsyncAgent, AsyncClient, Unauthenticated
 from wakelog.cli.demo import cast, company, spender
 from wakelog.cli.demo.office import VISITORS_DOING, Office
-from wakelog.cli.demo.receiver import Receiver, receiving
+from wakelog.cli.demo.receiver import receiving
 from wakelog.cli.demo.stage import Stage, staged
 from wakelog.cli.demo.worker import Mishap, Worker
 from wakelog.cli.terminal import remark, say
@@ -66,23 +66,23 @@ async def _run(port: int) -> None:
         for id in cast.AGENTS:
             agent = await stack.enter_async_context(AsyncAgent(stage.url, await company.hire(owner, id)))
             crew[id] = (spender.Spender if id == spender.AGENT else Worker)(id, agent, crew, dice)
-        await _perform(stage, owner, receiver, crew, Office(people, stage.owner, crew, dice))
+        events = await company.import_history(owner, [stage.owner, cast.MANAGER, cast.SUPPORTER])
+        await company.set_rules(owner, receiver)
+        for id in crew:
+            await company.post(owner, f"/agents/{id}/start")
+        office = Office(people, stage.owner, crew, dice)
+        await office.open()
+        _welcome(stage, events)
+        async with asyncio.TaskGroup() as tasks:
+            for worker in crew.values():
+                tasks.create_task(_serve(worker))
+            tasks.create_task(office.keep_working())
+            tasks.create_task(company.tidy_up(owner, people[cast.MANAGER]))
 
 
-async def _perform(
-    stage: Stage, owner: AsyncClient, receiver: Receiver, crew: dict[str, Worker], office: Office
-) -> None:
-    events = await company.import_history(owner, [stage.owner, cast.MANAGER, cast.SUPPORTER])
-    await company.set_rules(owner, receiver)
-    for id in crew:
-        await company.post(owner, f"/agents/{id}/start")
-    await office.open()
-    facts = {"company": cast.COMPANY, "agents": len(crew), "events": events, "email": cast.OWNER}
+def _welcome(stage: Stage, events: int) -> None:
+    facts = {"company": cast.COMPANY, "agents": len(cast.AGENTS), "events": events, "email": cast.OWNER}
     typer.echo(WELCOME.format(link=typer.style(stage.sign_in_link, bold=True), **facts, **stage._asdict()))
-    async with asyncio.TaskGroup() as tasks:
-        for worker in crew.values():
-            tasks.create_task(_serve(worker))
-        tasks.create_task(office.keep_working())
 
 
 async def _serve(worker: Worker) -> None:

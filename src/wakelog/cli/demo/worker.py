@@ -95,7 +95,10 @@ class Worker:
         """Whether the work now waits for a person."""
         job, worded = case.assignment.job, case.assignment.worded
         if job.asks:
-            await self.agent.ask(worded(job.asks), detail=worded(job.because), activity=case.activity.id)
+            question, amount = worded(job.asks), case.assignment.facts["amount"]
+            await self.agent.ask(
+                question, detail=worded(job.because), amount_usd=amount, activity=case.activity.id
+            )
             case.task.pause("Waiting for approval.")
         elif job.waits:
             await case.activity.wait("reply", check_in=CHECK_IN, note=worded(job.waits))

@@ -14,7 +14,7 @@ from wakelog.cli.importing.numbers import is_amount, read_amount, read_count
 from wakelog.cli.importing.rows import Unreadable, quoted
 from wakelog.model.events import encode
 
-IGNORED = READ_ONLY | {"agent_status"}
+IGNORED = (READ_ONLY - {"erased"}) | {"agent_status"}
 COUNTS = {"wake_cycle", "usage.input_tokens", "usage.cached_tokens", "usage.output_tokens"}
 OBJECTS = {"actor", "subject", "usage"}
 LOWER_CASE = {"type", "event_type", "actor.kind"}
@@ -63,6 +63,8 @@ class Fields:
             return read_amount(text, self._decimal_mark) if isinstance(value, str) else value
         if field == "sensitive":
             return _flag(text)
+        if field == "erased":
+            return _flag(text) or None
         if field == "payload":
             return _object(text)
         if field in LOWER_CASE:

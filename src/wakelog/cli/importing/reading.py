@@ -10,8 +10,8 @@ from typing import Any
 
 import msgspec
 
-from wakelog.cli.importing import json_rows
-from wakelog.cli.importing.columns import is_quantity
+from wakelog.cli.importing import exported, json_rows
+from wakelog.cli.importing.columns import field_for, is_quantity
 from wakelog.cli.importing.conventions import Convention, DateOrder, DecimalMark
 from wakelog.cli.importing.dates import Dates, order_shown_by
 from wakelog.cli.importing.fields import Fields, by_field, decode
@@ -23,7 +23,7 @@ from wakelog.cli.importing.table_rows import find_header, table_rows
 from wakelog.cli.terminal import count
 from wakelog.log.checks import Exported
 from wakelog.model import limits
-from wakelog.model.events import Report, encode
+from wakelog.model.events import encode
 from wakelog.model.problems import BadInput
 
 _decode_clean = msgspec.json.Decoder(Exported).decode
@@ -88,10 +88,14 @@ class Reader:
                 if _is_clean(json):
                     return Ready(row.line, json)
             values = _values(row)
-            fields = self._fields.of(values, from_table=isinstance(row.content, dict))
+            typed_by_hand = isinstance(row.content, dict)
+            if typed_by_hand and exported.is_exported(values):
+                values = exported.as_stored(values)
+                typed_by_hand = not all(map(field_for, values))
+            fields = self._fields.of(values, from_table=typed_by_hand)
             if "type" not in fields:
                 raise Unreadable("This row has no type, such as task.completed.")
-            report = msgspec.convert(fields, Report)
+            report = msgspec.convert(fields, Exported)
             report.id = report.id or ids.next_for(report)
             return Ready(row.line, encode(report), abridged="assistant_id" in values)
         except UnicodeError:

@@ -1,0 +1,26 @@
+"""Undoes what Wakelog's own CSV export does for a spreadsheet's sake."""
+
+from typing import Any
+
+from wakelog.cli.importing.rows import Unreadable
+
+_SHOWN_TWICE = ("local_time", "zone")
+_MARKS = {*_SHOWN_TWICE, "seq", "reporter"}
+
+
+def is_exported(cells: dict[str, Any]) -> bool:
+    return cells.keys() >= _MARKS
+
+
+def as_stored(cells: dict[str, str]) -> dict[str, str]:
+    from wakelog.exports.spreadsheet import _CUT, _FORMULA_STARTS
+
+    stored = {}
+    for name, text in cells.items():
+        if name in _SHOWN_TWICE or (name.startswith("payload.") and "payload" in cells):
+            continue
+        if text.endswith(_CUT):
+            raise Unreadable(f"{name}: The export cut this to fit a cell. Import the JSONL export instead.")
+        guarded = text.startswith("'") and {text[1:2], text[1:].lstrip()[:1]} & _FORMULA_STARTS
+        stored[name] = text[1:] if guarded else text
+    return stored
