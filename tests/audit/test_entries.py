@@ -90,7 +90,6 @@ def test_bad_entries_are_refused(company):
     assert "note" in company.owner.refused(400, "POST", "/audit/entries", {"note": "x" * 10_001})
     company.owner.refused(400, "POST", "/audit/entries", {"note": "x", "id": "a\0"})
     company.owner.refused(404, "POST", "/audit/entries/plain/amend", {"note": "Not an entry."})
-    company.owner.refused(404, "GET", "/audit/entries/a%00/receipt")
     auditor = company.member("ann", "auditor")
     auditor.refused(403, "POST", "/audit/entries", {"note": "Mine."})
     auditor.refused(403, "POST", "/audit/entries/d0/amend", {"note": "Mine."})

@@ -121,8 +121,10 @@ def test_a_broken_download_cannot_pass_for_whole_and_uses_nothing(company, scann
 def test_an_abandoned_export_uses_nothing(company, scanning):
     scanning(2, lambda: asyncio.sleep(60))
     with company.owner.stream("/export") as response:
-        assert next(response.iter_bytes()) == b'{"id":"t0'
+        pieces = response.iter_bytes()
+        assert next(pieces) == b'{"id":"t0'
         company.owner.refused(429, "GET", "/export")
+        pieces.close()
     scanning(1, lambda: asyncio.sleep(0))
     assert eventually(lambda: company.owner.request("GET", "/export").status_code == 200)
 

@@ -95,7 +95,7 @@ class Sheet(FPDF):
         self.text(x, top + style.size, text)
 
     def _add(self, family: str, font: Font, weight: int, folder: Path) -> None:
-        (path := folder / f"{family}.otf").write_bytes(font.cut(weight))
+        (path := folder / f"{family}.ttf").write_bytes(font.cut(weight))
         self.add_font(family, fname=path)
 
 

@@ -5,14 +5,13 @@ from typing import NamedTuple
 
 from wakelog.access import Caller
 from wakelog.log import search
+from wakelog.log.names import names_of
 from wakelog.model import limits
 from wakelog.model.events import Event
 from wakelog.storage.reader import Reader
 from wakelog.web.explorer.sentences import Row, text_in
 from wakelog.web.rendering import viewer_zone
 from wakelog.web.visit import Visit
-
-_NAMES = "SELECT id, name FROM {table} WHERE company = ? AND id {{among}}"
 
 
 class Listed(NamedTuple):
@@ -39,10 +38,5 @@ def rows_for(reader: Reader, caller: Caller, events: Iterable[Event]) -> list[Ro
     events = list(events)
     named = [id for event in events for id in (event.agent, event.actor.id)]
     named += [text_in(event.payload, key) for event in events for key in ("to", "member")]
-    ids = {id for id in named if id and "\0" not in id}
-    names = {
-        (kind, id): name
-        for kind, table, wanted in (("agent", "agents", filter(caller.sees, ids)), ("human", "members", ids))
-        for id, name in reader.sql_among(_NAMES.format(table=table), [reader.company], wanted)
-    }
+    names = names_of(reader, caller, named)
     return [Row(event, names) for event in events]
