@@ -1,3 +1,4 @@
+import json
 import re
 
 import pytest
@@ -165,3 +166,18 @@ def test_hostile_text_stays_text_and_fits_a_phone(company, new_page, visit):
     page.get_by_role("link", name="Task timeline").click()
     expect(page.get_by_label("Tool calls")).to_have_text(HOSTILE)
     check()
+
+
+def test_export_saves_what_is_listed_and_then_shows_the_wait(company, page, visit, browser_errors):
+    browser_errors.expect(429)
+    company.service.report(*tasks(2), *tasks(1, id="wanted", agent="writer"))
+    rows, menu = visit(), page.locator("#export summary")
+    search(page, "agent:writer")
+    expect(rows).to_have_count(1)
+    menu.click()
+    with page.expect_download() as download:
+        page.get_by_role("link", name="JSONL").click()
+    assert [json.loads(line)["id"] for line in download.value.path().read_text().splitlines()] == ["wanted"]
+    menu.click()
+    page.get_by_role("link", name="CSV").click()
+    expect(menu).to_have_attribute("data-wait", re.compile(r"^\d\d$"))

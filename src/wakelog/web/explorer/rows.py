@@ -34,7 +34,6 @@ async def newest_rows(request: Visit, q: str, limit: int = limits.PAGE_DEFAULT) 
 
 
 def rows_for(reader: Reader, caller: Caller, events: Iterable[Event]) -> list[Row]:
-    """An agent that the caller may not know of keeps the id that the event gives it."""
     events = list(events)
     named = [id for event in events for id in (event.agent, event.actor.id)]
     named += [text_in(event.payload, key) for event in events for key in ("to", "member")]
