@@ -33,7 +33,9 @@ def test_one_browser_follows_a_real_agent_and_the_other_sees_only_a_private_acti
     expect(outside.locator("html")).to_have_attribute("data-connection", "open")
 
     def outsider_sees(group):
-        expect(outside.locator(f"#group-{group} li")).to_have_text(re.compile(r"^\s*\w+\s+Private activity\s+designer\s*$"))
+        expect(outside.locator(f"#group-{group} li")).to_have_text(
+            re.compile(r"^\s*\w+\s+Private activity\s+designer\s*$")
+        )
         assert "zebra" not in outside.content()
 
     with reviewer(site, agent, tmp_path):
@@ -44,7 +46,9 @@ def test_one_browser_follows_a_real_agent_and_the_other_sees_only_a_private_acti
         card = inside.locator(".activity-card")
         expect(card).to_contain_text("Review the zebra contract")
         expect(card).to_contain_text("Waiting for a reply")
-        expect(inside.locator(".message .prose")).to_have_text(["Please review the zebra contract.", "I have asked legal."])
+        expect(inside.locator(".message .prose")).to_have_text(
+            ["Please review the zebra contract.", "I have asked legal."]
+        )
         expect(inside.get_by_role("textbox", name="Message")).to_be_empty()
         outsider_sees("waiting")
 
@@ -59,14 +63,22 @@ def test_one_browser_follows_a_real_agent_and_the_other_sees_only_a_private_acti
 
     card.get_by_role("link", name="History").click()
     expect(inside.locator(".history p")).to_have_text(
-        ["The zebra contract is signed.", "Legal is on the zebra clause.", "Mia asked for an update", "Waiting for a reply", "Started"]
+        [
+            "The zebra contract is signed.",
+            "Legal is on the zebra clause.",
+            "Mia asked for an update",
+            "Waiting for a reply",
+            "Started",
+        ]
     )
     inside.get_by_role("link", name="Open conversation").click()
     expect(card).to_be_in_viewport()
     assert "zebra" not in str(company.owner.search())
 
 
-def test_the_page_of_an_activity_waits_for_the_agent_says_why_it_cannot_and_cancels(site, company, agent, page):
+def test_the_page_of_an_activity_waits_for_the_agent_says_why_it_cannot_and_cancels(
+    site, company, agent, page
+):
     id = opened(agent, MARKUP, id="pull/812 #1")
     company.sign_in(page)
     page.goto(f"{site.url}/agents/designer/activities")
@@ -96,6 +108,16 @@ def test_home_tells_a_new_company_what_to_do_next(company):
     assert "agent.activity(" in home
 
 
+def test_home_still_serves_a_member_without_the_activities_permission(company, agent):
+    member = company.member(permissions={"activities": False})
+    talk(member, title="Launch")
+    opened(agent)
+    agent.report({"type": "task.completed"}, {"type": "credential.accessed"})
+    home = company.page("/", member).text
+    assert all(shown in home for shown in ("Launch", "Sleeping", "task.completed"))
+    assert not any(hidden in home for hidden in ("Review pull request", "activity.opened", "credential"))
+
+
 def test_home_is_bounded_and_counts_the_rest(site, company, agent):
     for number in range(11):
         update(agent, opened(agent, f"Job {number}"), **waiting(site, hours=1 if number < 2 else 4))
@@ -103,7 +125,9 @@ def test_home_is_bounded_and_counts_the_rest(site, company, agent):
     home = company.page("/").text
     assert home.count('data-status="waiting"') == 2 + 8
     assert re.findall(r'(Running|Waiting|Overdue)</span><b class="number">(\d+)', home) == [
-        ("Running", "0"), ("Waiting", "11"), ("Overdue", "2")
+        ("Running", "0"),
+        ("Waiting", "11"),
+        ("Overdue", "2"),
     ]
     assert company.page("/activities", status="overdue").text.count("Review was due") == 2
 

@@ -29,15 +29,10 @@ def agents_by_status(reader: Reader, caller: Caller) -> dict[str, int]:
     return {row.status: row.total for row in reader.all(counted)}
 
 
-def first_steps(reader: Reader, caller: Caller) -> bool:
-    """Whether there is no agent to show yet."""
-    return not agents_by_status(reader, caller)
-
-
 def activities(reader: Reader, caller: Caller) -> dict[str, Any]:
     groups = overview(reader, caller, ACTIVITIES_A_GROUP)
     names = agent_names(reader, [one.agent for group in groups for one in group.first])
-    return {"groups": groups, "names": names, "expected": bool(names) or not first_steps(reader, caller)}
+    return {"groups": groups, "names": names, "expected": bool(names or agents_by_status(reader, caller))}
 
 
 def conversations(reader: Reader, caller: Caller) -> dict[str, Any]:
@@ -47,6 +42,6 @@ def conversations(reader: Reader, caller: Caller) -> dict[str, Any]:
 
 
 def latest_events(reader: Reader, caller: Caller) -> list[Row]:
-    """Without audit entries, or every look at Home would be a view of the audit trail."""
-    hits = newest_hot(reader, scoped(reader, caller, "since:7d -is:audit"), EVENTS)
+    """Activities have their own section, and audit entries would make each look a view of the trail."""
+    hits = newest_hot(reader, scoped(reader, caller, "since:7d -is:audit -category:activity"), EVENTS)
     return rows_for(reader, caller, [hit.event for hit in hits])

@@ -20,8 +20,7 @@ class Section(NamedTuple):
 
 
 SECTIONS = [
-    Section("first_steps", home_content.first_steps, "agents"),
-    Section("activities", home_content.activities, "activities agents", "activities"),
+    Section("activities", home_content.activities, "activities", "activities"),
     Section("conversations", home_content.conversations, "messages", "message"),
     Section("agents", home_content.agents_by_status, "agents"),
     Section("events", home_content.latest_events, "events", "log"),
