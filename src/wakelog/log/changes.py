@@ -20,6 +20,8 @@ _NEEDED = {
     "activities": "activities",
     "approvals": "log",
     "messages": "message",
+    "spend": "log",
+    "budgets": "log",
 }
 _RECHECK_SECONDS = 0.5
 

@@ -39,7 +39,9 @@ def budget_rows(reader: Reader, caller: Caller, budgets: Sequence[Budget]) -> li
     agents = agent_names(reader, (one.agent for one in budgets if one.agent))
     teams = team_names(reader, (one.team for one in budgets if one.team))
     return [
-        BudgetRow(one, agents[one.agent] if one.agent else teams[one.team] if one.team else caller.company_name)
+        BudgetRow(
+            one, agents[one.agent] if one.agent else teams[one.team] if one.team else caller.company_name
+        )
         for one in budgets
     ]
 

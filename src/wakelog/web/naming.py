@@ -9,6 +9,10 @@ def agent_names(reader: Reader, ids: Iterable[str]) -> dict[str, str]:
     return _names(reader, "agents", ids)
 
 
+def team_names(reader: Reader, ids: Iterable[str]) -> dict[str, str]:
+    return _names(reader, "teams", ids)
+
+
 def member_names(reader: Reader, ids: Iterable[str]) -> dict[str, str]:
     return _names(reader, "members", ids)
 

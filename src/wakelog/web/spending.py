@@ -110,7 +110,9 @@ def _none_of(split: Split, keys: list[str]) -> str | None:
 
 
 def _chart(reader: Reader, caller: Caller, span: Span, split: Split, lines: list[Line]) -> BarChart:
-    drawn = [(line.share.key, line.name) for line in lines if line.share.key and line.share.cost][:MOST_SERIES]
+    drawn = [(line.share.key, line.name) for line in lines if line.share.key and line.share.cost][
+        :MOST_SERIES
+    ]
     taken = [name for _, name in drawn] + [REST]
     names = [name if taken.count(name) == 1 else f"{name} ({key})" for key, name in drawn]
     costs = spend.over_time(reader, caller, span.starts, split, [key for key, _ in drawn])

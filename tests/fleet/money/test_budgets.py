@@ -189,8 +189,10 @@ def test_holds_and_breaches_follow_an_edit(company, designer):
 
 def test_spend_counts_when_it_is_received_and_imported_history_never_does(site, company, designer):
     late = (site.clock() - timedelta(days=40)).isoformat()
-    for spent in ("0.25", "0.5"):
-        designer.report(charge(0.25, time=late), {"type": "run.usage", "usage": {"input_tokens": 5}})
+    for spent in ("0.25", "0.6"):
+        designer.report(
+            charge(0.25), charge(0.1, time=late), {"type": "run.usage", "usage": {"input_tokens": 5}}
+        )
         company.owner.post("/events", [charge(99, agent="designer")], **{"import": "true"})
         assert company.owner.get(budget(company, id="b", team="growth"))["spent_usd"] == spent
     assert verbs(company) == []

@@ -7,6 +7,7 @@ from sqlalchemy import ColumnElement, Row, Select, func, select
 
 from wakelog.access import Caller
 from wakelog.access.agents import visible_agent
+from wakelog.fleet.agents.staffing import require_whole_fleet
 from wakelog.fleet.money.amounts import checked_amount
 from wakelog.fleet.money.coverage import agent_and_team, enforce, scopes_of
 from wakelog.fleet.money.meters import BREACHES, Meter
@@ -16,7 +17,7 @@ from wakelog.log.rows import dollars
 from wakelog.model.budgets import Budget, BudgetChange, NewBudget, TopUp
 from wakelog.model.ids import new_id
 from wakelog.model.pages import Page
-from wakelog.model.problems import BadInput, Conflict, Forbidden, NotFound
+from wakelog.model.problems import BadInput, Conflict, NotFound
 from wakelog.model.times import MILLISECOND, timestamp, to_millis
 from wakelog.storage.paging import page_of
 from wakelog.storage.reader import Reader, check_label
@@ -27,7 +28,7 @@ MOST_BUDGETS = 5_000
 
 
 def create(tx: Transaction, caller: Caller, new: NewBudget) -> Budget:
-    """It starts with what has been received in its period so far."""
+    """It starts with what its period's events have cost so far."""
     caller.require_member("manage")
     meter = Meter(
         scope=_scope(tx, caller, new),
@@ -44,7 +45,7 @@ def create(tx: Transaction, caller: Caller, new: NewBudget) -> Budget:
         return _budget(Meter.of(known, tx.now))
     if tx.scalar(select(func.count()).where(budgets.c.company == tx.company)) >= MOST_BUDGETS:
         raise Conflict(f"A company can have {MOST_BUDGETS:,} budgets. Delete one first.")
-    meter.spent_usd = _received_so_far(tx, meter)
+    meter.spent_usd = _spent_so_far(tx, meter)
     meter.record(tx, "admin.budget_created", actor=caller.actor)
     return _settle(tx, meter, None)
 
@@ -59,7 +60,7 @@ def change(tx: Transaction, caller: Caller, id: str, wanted: BudgetChange) -> Bu
     if wanted.period and wanted.period != meter.period:
         meter.period = wanted.period
         meter.start_period(tx.now)
-        meter.spent_usd = _received_so_far(tx, meter)
+        meter.spent_usd = _spent_so_far(tx, meter)
     if _terms(meter) != _terms(row):
         terms = {"limit_usd": float(meter.limit_usd), "before": _terms(row)}
         meter.record(tx, "admin.budget_changed", actor=caller.actor, payload=terms)
@@ -134,8 +135,8 @@ def _scope(tx: Transaction, caller: Caller, new: NewBudget) -> str:
         raise BadInput("Give `agent` or `team`, not both. With neither, the budget is the company's.")
     if new.agent is not None:
         visible_agent(tx, caller, new.agent)
-    elif caller.agents is not None:
-        raise Forbidden("You are limited to some agents, so you can set budgets only for those.")
+    else:
+        require_whole_fleet(caller, "set a budget for a team or the company")
     return scopes_of(new.agent, new.team and check_label(new.team, "team"))[0]
 
 
@@ -147,11 +148,12 @@ def _settle(tx: Transaction, meter: Meter, before: Row[Any] | None) -> Budget:
     return _budget(meter)
 
 
-def _received_so_far(tx: Transaction, meter: Meter) -> Decimal:
+def _spent_so_far(tx: Transaction, meter: Meter) -> Decimal:
     agent, team = agent_and_team(meter.scope)
     sums = select(func.sum(charges.c.cost_micros), func.sum(charges.c.cost_picos)).where(
         charges.c.company == tx.company,
-        charges.c.received >= to_millis(period_start(meter.period, tx.now)),
+        ~charges.c.imported,
+        charges.c.time >= to_millis(period_start(meter.period, tx.now)),
         *(column == label for column, label in ((charges.c.agent, agent), (charges.c.team, team)) if label),
     )
     return dollars(*(int(part or 0) for part in tx.all(sums)[0]))

@@ -9,13 +9,14 @@ from msgspec.structs import replace
 from sqlalchemy import Row, func, select
 
 from wakelog.access import Caller
+from wakelog.fleet.agents.staffing import require_whole_fleet
 from wakelog.fleet.money.amounts import checked_amount
 from wakelog.fleet.money.rates import Rates, public_rates
 from wakelog.log.checks import MOST_COST, plain_cost
 from wakelog.model.events import Event, Usage
 from wakelog.model.pages import Page
 from wakelog.model.prices import Price
-from wakelog.model.problems import BadInput, Conflict, Forbidden, NotFound
+from wakelog.model.problems import BadInput, Conflict, NotFound
 from wakelog.query.words import fold
 from wakelog.storage.paging import page_of
 from wakelog.storage.reader import Reader, check_label
@@ -68,7 +69,7 @@ def list_prices(reader: Reader, caller: Caller, *, limit: int, cursor: str | Non
 
 def set_price(tx: Transaction, caller: Caller, price: Price) -> Price:
     """Adds it, or replaces the one for that model. Stored events keep the cost that they were given."""
-    _require_manager(caller)
+    require_whole_fleet(caller, "change prices")
     price = _checked(price)
     name = fold(price.model)
     before = tx.first(tx.select(prices, prices.c.folded_model == name))
@@ -85,17 +86,11 @@ def set_price(tx: Transaction, caller: Caller, price: Price) -> Price:
 
 
 def remove_price(tx: Transaction, caller: Caller, model: str) -> None:
-    _require_manager(caller)
+    require_whole_fleet(caller, "change prices")
     if not tx.delete(prices, prices.c.folded_model == fold(model)):
         raise NotFound(f"The price list has no {model!r}.")
     tx.record("admin.price_removed", caller.actor, payload={"model": model})
     tx.signal("prices")
-
-
-def _require_manager(caller: Caller) -> None:
-    caller.require_member("manage")
-    if caller.agents is not None:
-        raise Forbidden("Prices apply to every agent, and you are limited to some.")
 
 
 def _checked(price: Price) -> Price:

@@ -45,7 +45,9 @@ class Dear(NamedTuple):
     agents: int
 
 
-def shares(reader: Reader, caller: Caller, since: datetime, splits: Sequence[Split] = SPLITS) -> dict[Split, list[Share]]:
+def shares(
+    reader: Reader, caller: Caller, since: datetime, splits: Sequence[Split] = SPLITS
+) -> dict[Split, list[Share]]:
     """For each split, every key that has usage, the dearest first."""
     caller.require("log")
     if caller.agents is None:
@@ -72,7 +74,9 @@ def over_time(
     statement = f"SELECT {sums} FROM charges WHERE {where} AND time >= ? AND time < ?"
     edges, found = [*map(to_millis, starts), END_OF_TIME], []
     for start, end in pairwise(edges):
-        *named, total = (int(micros or 0) for micros in reader.sql(statement, [*keys, *parameters, start, end])[0])
+        *named, total = (
+            int(micros or 0) for micros in reader.sql(statement, [*keys, *parameters, start, end])[0]
+        )
         found.append([Decimal(micros).scaleb(-6) for micros in (*named, total - sum(named))])
     return found
 
@@ -100,7 +104,9 @@ def dearest(reader: Reader, caller: Caller, since: datetime, work: Work, limit: 
         task: title.decode()
         for task, title in reader.sql_among(titled, [reader.company], {row[1] for row in rows if row[1]})
     }
-    found = [Dear(_share(key, sums), titles.get(task), agent, agents) for key, task, agent, agents, *sums in rows]
+    found = [
+        Dear(_share(key, sums), titles.get(task), agent, agents) for key, task, agent, agents, *sums in rows
+    ]
     return sorted(found, key=lambda dear: (-dear.share.cost, dear.share.key))
 
 
@@ -110,7 +116,10 @@ def _visible(reader: Reader, caller: Caller) -> tuple[str, list[Any]]:
     if reader.postgres:
         return "company = ? AND agent = ANY(?)", [reader.company, list(caller.agents)]
     # The plus keeps SQLite from taking this for a way into an index.
-    return f"company = ? AND +agent IN ({', '.join('?' * len(caller.agents))})", [reader.company, *caller.agents]
+    return f"company = ? AND +agent IN ({', '.join('?' * len(caller.agents))})", [
+        reader.company,
+        *caller.agents,
+    ]
 
 
 def _from_rollups(reader: Reader, since: datetime, split: Split) -> Iterable[Share]:

@@ -1,4 +1,4 @@
-from sqlalchemy import BigInteger, Column, Index, Integer
+from sqlalchemy import BigInteger, Boolean, Column, Index, Integer
 
 from wakelog.storage.schema.columns import Dollars, Json, Label, Moment, company_table
 from wakelog.storage.schema.log import AMOUNTS
@@ -8,8 +8,7 @@ charges = company_table(
     "charges",
     Column("time", BigInteger, primary_key=True),
     Column("seq", BigInteger, primary_key=True),
-    # NULL for imported history, which no budget counts.
-    Column("received", BigInteger),
+    Column("imported", Boolean, nullable=False),
     *(Column(name, Label) for name in ("agent", "team", "model", "task", "run")),
     *(Column(name, BigInteger, nullable=False) for name in AMOUNTS),
     Index("charges_by_task", "company", "task", "agent", "cost_micros"),

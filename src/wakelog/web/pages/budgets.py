@@ -29,7 +29,9 @@ async def budgets_page(
     request: Visit, search: FromQuery[str] = "", cursor: FromQuery[str | None] = None
 ) -> Response[str]:
     request.caller.require_member("log")
-    return render("spend/budgets.html", request.caller, search=search, **await request.read(_listing, search, cursor))
+    return render(
+        "spend/budgets.html", request.caller, search=search, **await request.read(_listing, search, cursor)
+    )
 
 
 @get("/spend/budgets/{id:str}")
@@ -39,7 +41,7 @@ async def budget_page(request: Visit, id: FromPath[str]) -> Response[str]:
     (row,) = await request.read(budget_rows, [budget])
     q = f"category:budget,admin {term('payload.budget', id)}"
     history = await newest_rows(request, q, limit=20)
-    shown = {"row": row, "q": q, "history": history, "suggested": _suggested_top_up(budget)}
+    shown: dict[str, Any] = {"row": row, "q": q, "history": history, "suggested": _suggested_top_up(budget)}
     return render("spend/budget.html", request.caller, zone=viewer_zone(request), **shown)
 
 
@@ -48,7 +50,11 @@ def _listing(reader: Reader, caller: Caller, search: str, cursor: str | None) ->
     wanted = fold(search.strip())
     found = [row for row in rows if wanted in fold(row.name)] if wanted else rows
     page = page_of_list(found, limit=limits.PAGE_DEFAULT, cursor=cursor)
-    return {"page": page, "total": len(rows), "choices": _choices(reader, caller) if caller.can("manage") else {}}
+    return {
+        "page": page,
+        "total": len(rows),
+        "choices": _choices(reader, caller) if caller.can("manage") else {},
+    }
 
 
 def _choices(reader: Reader, caller: Caller) -> dict[str, Any]:

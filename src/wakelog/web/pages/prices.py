@@ -23,7 +23,9 @@ async def prices_page(request: Visit, cursor: FromQuery[str | None] = None) -> R
     request.caller.require_member("manage")
     page = await request.read(prices.list_prices, limit=limits.PAGE_DEFAULT, cursor=cursor)
     unpriced = await request.read(_unpriced)
-    return render("spend/prices.html", request.caller, page=page, unpriced=unpriced, days=LOOK_BACK_DAYS, term=term)
+    return render(
+        "spend/prices.html", request.caller, page=page, unpriced=unpriced, days=LOOK_BACK_DAYS, term=term
+    )
 
 
 def _unpriced(reader: Reader, caller: Caller) -> list[Share]:

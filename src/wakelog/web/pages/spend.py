@@ -1,7 +1,7 @@
 """Where the money went."""
 
 import asyncio
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from litestar import Response, get
 from litestar.params import FromQuery
@@ -29,15 +29,19 @@ class Dearest(NamedTuple):
 
 
 @get("/spend")
-async def spend_page(request: Visit, range: FromQuery[Range] = "30d", by: FromQuery[Split] = "agent") -> Response[str]:
+async def spend_page(
+    request: Visit, range: FromQuery[Range] = "30d", by: FromQuery[Split] = "agent"
+) -> Response[str]:
     request.caller.require_member("log")
     span = Span.of(range, request.store.clock(), viewer_zone(request))
     # Apart, because the database runs them at once.
     overview, dearest, budgets = await asyncio.gather(
         request.read(spending.overview, span, by), request.read(_dearest, span), request.read(pressing)
     )
-    shown = {"overview": overview, "dearest": dearest, "budgets": budgets, "term": term}
-    return render("spend/overview.html", request.caller, span=span, ranges=RANGES, chosen=range, by=by, **shown)
+    shown: dict[str, Any] = {"overview": overview, "dearest": dearest, "budgets": budgets, "term": term}
+    return render(
+        "spend/overview.html", request.caller, span=span, ranges=RANGES, chosen=range, by=by, **shown
+    )
 
 
 @get("/spend/all")
@@ -52,13 +56,17 @@ async def all_spenders_page(
     lines = await request.read(_lines, span, by)
     page = page_of_list(lines, limit=LINES_A_PAGE, cursor=cursor)
     most = lines[0].share.cost if lines else 0
-    return render("spend/all.html", request.caller, span=span, ranges=RANGES, chosen=range, by=by, page=page, most=most)
+    return render(
+        "spend/all.html", request.caller, span=span, ranges=RANGES, chosen=range, by=by, page=page, most=most
+    )
 
 
 def _dearest(reader: Reader, caller: Caller, span: Span) -> Dearest:
     kinds: tuple[Work, ...] = ("task", "run")
     work = {kind: spend.dearest(reader, caller, span.since, kind, DEAREST) for kind in kinds}
-    return Dearest(work, agent_names(reader, (one.agent for found in work.values() for one in found if one.agent)))
+    return Dearest(
+        work, agent_names(reader, (one.agent for found in work.values() for one in found if one.agent))
+    )
 
 
 def _lines(reader: Reader, caller: Caller, span: Span, by: Split) -> list[spending.Line]:
