@@ -22,6 +22,7 @@ _NEEDED = {
     "messages": "message",
     "spend": "log",
     "budgets": "log",
+    "budget_removals": "log",
 }
 _RECHECK_SECONDS = 0.5
 

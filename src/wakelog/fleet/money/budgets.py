@@ -88,7 +88,8 @@ def delete(tx: Transaction, caller: Caller, id: str) -> None:
     row = _visible_row(tx, caller, id)
     tx.delete(budgets, budgets.c.id == id)
     Meter.of(row, tx.now).record(tx, "admin.budget_deleted", actor=caller.actor)
-    tx.signal("budgets", agent_and_team(row.scope)[0] or "")
+    # Apart from "budgets", or its own page would fetch what is no longer there.
+    tx.signal("budget_removals", agent_and_team(row.scope)[0] or "")
     if row.hold:
         enforce(tx, {row.scope})
 
