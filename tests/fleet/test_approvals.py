@@ -4,6 +4,7 @@ from datetime import datetime, timedelta
 
 import pytest
 
+from tests.support.retention import sign_off
 from wakelog.fleet.approvals import deciding
 
 APPROVE, DENY = {"answer": "approved"}, {"answer": "denied"}
@@ -190,3 +191,14 @@ def test_an_activity_must_be_the_agents_own_and_a_finished_one_stays_finished(co
     company.owner.post("/approvals/a/answer", APPROVE)
     assert designer.get("/activities/work")["status"] == "done"
     assert len(company.owner.search("type:approval.requested")) == 1
+
+
+def test_erasing_the_events_takes_their_words_from_the_queue_and_the_inbox(company, designer):
+    for id, title in (("a", "Refund Zanzibar?"), ("b", "Ship?")):
+        designer.post("/approvals", {"id": id, "title": title})
+        company.owner.post(f"/approvals/{id}/answer", APPROVE | {"reason": f"Fine: {title}"})
+    sign_off(company, "erase", "zanzibar")
+    erased = designer.get("/approvals/a")
+    assert (erased["status"], erased["title"], erased["reason"]) == ("approved", "[archived or erased]", None)
+    assert [bool(item["text"]) for item in designer.get("/inbox")["items"]] == [False, True]
+    assert "Zanzibar" not in company.page("/approvals", tab="history").text

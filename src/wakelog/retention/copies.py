@@ -1,5 +1,6 @@
 """Other tables copy text out of events. When an event is purged or erased, so are its copies."""
 
+from wakelog.fleet.approvals.deciding import forget_words
 from wakelog.model.events import Event
 from wakelog.model.times import to_millis
 from wakelog.storage.schema.retention import signoffs
@@ -9,7 +10,7 @@ SIGNOFF_REQUESTED = "admin.signoff_requested"
 
 
 def forget(tx: Transaction, events: list[Event]) -> None:
-    for forget_in in (_task_titles, _signoff_reasons):
+    for forget_in in (_task_titles, _signoff_reasons, forget_words):
         forget_in(tx, events)
 
 

@@ -9,6 +9,7 @@ from zoneinfo import ZoneInfo
 import pytest
 
 from bench import fleet
+from tests.support.retention import aged, sign_off
 from wakelog.fleet.money import spend
 from wakelog.web.formats import money
 from wakelog.web.spending import Span
@@ -103,3 +104,17 @@ def test_pages_refuse_bad_parameters_and_those_without_permission(company):
     blind = company.member(permissions={"log": False})
     for path in ("/spend", "/spend/all", "/spend/budgets", "/approvals", "/settings/prices"):
         assert company.page(path, blind).status_code == 403
+
+
+def test_erased_usage_leaves_the_page_and_archived_usage_is_pointed_to(company):
+    company.service.report(
+        aged(1, task="kept", usage={"cost_usd": 1}),
+        aged(2, task="zanzibar", usage={"cost_usd": 2}),
+        aged(20, task="older", usage={"cost_usd": 4}),
+    )
+    assert "has been archived" not in company.page("/spend").text
+    sign_off(company, "erase", "task:zanzibar")
+    sign_off(company, "archive", "task:older")
+    page = company.page("/spend").text
+    assert re.search(r"\$[\d,.]+", page)[0] == "$1.00"
+    assert [words in page for words in ("has been archived", "zanzibar", "older")] == [True, False, False]

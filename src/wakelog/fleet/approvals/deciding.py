@@ -12,6 +12,7 @@ from wakelog.fleet.activities.approvals import resume_after_approval, wait_for_a
 from wakelog.fleet.approvals.reading import IS_PENDING, count, described, get, visible_row
 from wakelog.fleet.inbox.delivery import Delivery, deliver
 from wakelog.fleet.money.amounts import checked_amount
+from wakelog.log.append import OWN_REPORTER
 from wakelog.model.approvals import Approval, ApprovalAnswer, ApprovalRequest, ApprovalStatus
 from wakelog.model.events import Actor, Event, encode
 from wakelog.model.ids import new_id
@@ -91,6 +92,13 @@ def expire(tx: Transaction, rows: Sequence[Row[Any]]) -> None:
         _close(tx, row, "expired", WAKELOG)
 
 
+def forget_words(tx: Transaction, removed: list[Event]) -> None:
+    """An inbox item that has not been taken yet quotes the title and the reason."""
+    own = (event for event in removed if event.category == "approval" and event.reporter == OWN_REPORTER)
+    if slots := {_slot(event.payload["approval"]) for event in own if event.payload}:
+        tx.sql_among("UPDATE inbox SET text = NULL WHERE company = ? AND slot {among}", [tx.company], slots)
+
+
 def _close(tx: Transaction, row: Row[Any], status: ApprovalStatus, by: Actor, **values: Any) -> Approval:
     tx.update(approvals, approvals.c.request_seq == row.request_seq, status=status, due=None, **values)
     tx.signal("approvals", row.agent)
@@ -98,8 +106,13 @@ def _close(tx: Transaction, row: Row[Any], status: ApprovalStatus, by: Actor, **
     if row.activity:
         resume_after_approval(tx, row.activity, row.id, status, by)
     detail = {"approval": row.id, "status": status}
-    deliver(tx, [Delivery(row.agent, "approval", None, row.activity, text=_news(approval), detail=detail)])
+    about: dict[str, Any] = {"activity": row.activity, "detail": detail, "slot": _slot(row.id)}
+    deliver(tx, [Delivery(row.agent, "approval", text=_news(approval), **about)])
     return approval
+
+
+def _slot(id: str) -> str:
+    return f"approval:{id}"
 
 
 def _news(approval: Approval) -> str:
