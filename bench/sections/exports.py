@@ -23,8 +23,10 @@ def run(bench: Bench) -> None:
     with bench.serve(WAKELOG_EXPORT_INTERVAL="0") as server, bench.scratch() as folder:
         for format, target in SECONDS_A_MILLION.items():
             file = folder / format
+            cpu_before = server.cpu_seconds()
             seconds, added = export(server, WORKLOAD, format, file)
-            note = f"{seconds:.2f} s and {file.stat().st_size / 1e6:,.0f} MB for {count:,}"
+            cpu = server.cpu_seconds() - cpu_before
+            note = f"{count:,} in {seconds:.2f} s, with {cpu:.2f} s of the server's CPU"
             results.add(
                 f"{format.upper()}, a million events", seconds * 1e6 / count, "s", under=target, note=note
             )

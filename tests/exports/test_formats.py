@@ -114,7 +114,7 @@ def test_csv_is_flat_and_marked_as_utf8(company):
 
 
 def test_no_cell_is_a_formula_or_too_long_for_excel(company):
-    texts = ["=1+1", "+1", "-1", "@SUM(A1)", "\t=1", "\r=1", "  =1", "＝1", '=1","=2']
+    texts = ["=1+1", "+1", "-1", "@SUM(A1)", "\t=1", "\r=1", "  =1", "＝1", "'=1", '=1","=2']
     for text in texts:
         labels = dict.fromkeys(["id", "status", "task", "task_title", "run", "trigger", "note"], text)
         nested = {"actor": {"kind": "human", "id": text}, "usage": {"model": text}, "payload": {text: text}}

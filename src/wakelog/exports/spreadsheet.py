@@ -1,6 +1,7 @@
 """Events as CSV that Excel opens as it stands, and in which no cell is a formula."""
 
 import codecs
+import re
 from collections import Counter
 from collections.abc import Iterator
 from datetime import datetime, tzinfo
@@ -19,9 +20,10 @@ COLUMNS = (
     "task,task_title,run,trigger,wake_cycle,conversation,note,model,input_tokens,cached_tokens,output_tokens,"
     "cost_usd,seq,received,reporter,audit,sensitive,archived,imported,erased,payload"
 )
+CUT = " [cut to fit a cell: the whole text is in the JSONL export]"
 
-_FORMULA_STARTS = frozenset("=+-@＝＋－＠\t\r\n")
-_CUT = " [cut to fit a cell: the whole text is in the JSONL export]"
+# Quotes in front count too, so that the guard's own can always be told from the text's.
+_FORMULA = re.compile(r"'*(?:[\t\r\n]|\s*[=+\-@＝＋－＠])")
 _FLAGS = ("false", "true")
 _NO_USAGE = ",,,,"
 
@@ -33,7 +35,7 @@ class Spreadsheet:
         paths = Counter(path for json in sample for path, _ in _flattened(decode_event(json).payload or {}))
         short = [path for path, _ in paths.most_common() if len(path) <= limits.NAME_LENGTH]
         self._places = {path: place for place, path in enumerate(sorted(short[:MOST_PAYLOAD_COLUMNS]))}
-        self._zone = zone
+        self._zone, self._zone_name = zone, str(zone)
         self._local_minute = lru_cache(maxsize=64)(self._minute_in_zone)
         self._label = lru_cache(maxsize=4096)(_text)
 
@@ -50,7 +52,7 @@ class Spreadsheet:
         """Written out by hand, because the `csv` module would take longer than all the rest of an export."""
         label, time = self._label, event.time
         return (
-            f"{_text(event.id)},{time},{self._local_minute(time[:16])}{time[16:19]},{self._zone},"
+            f"{_text(event.id)},{time},{self._local_minute(time[:16])}{time[16:19]},{self._zone_name},"
             f"{event.type},{event.category},{label(event.status)},{event.actor.kind},{label(event.actor.id)},"
             f"{label(event.subject.kind)},{label(event.subject.id)},{label(event.agent)},{label(event.team)},"
             f"{label(event.task)},{_text(event.task_title)},{label(event.run)},{label(event.trigger)},"
@@ -68,7 +70,7 @@ class Spreadsheet:
         for path, value in _flattened(payload):
             if (place := self._places.get(path)) is not None:
                 cells[place] = _value(value)
-        return ",".join([_value(payload), *cells])
+        return ",".join([_text(encode(payload).decode()), *cells])
 
     def _minute_in_zone(self, utc: str) -> str:
         return f"{datetime.fromisoformat(utc + 'Z').astimezone(self._zone):%Y-%m-%d %H:%M}"
@@ -82,13 +84,17 @@ def _flattened(payload: dict[str, Any], prefix: str = "") -> Iterator[tuple[str,
             yield prefix + key, value
 
 
+def looks_like_formula(text: str) -> bool:
+    return _FORMULA.match(text) is not None
+
+
 def _text(text: str | None) -> str:
     if not text:
         return ""
-    if text[0] in _FORMULA_STARTS or text.lstrip()[:1] in _FORMULA_STARTS:
+    if not text[0].isalnum() and looks_like_formula(text):
         text = "'" + text
     if len(text) > LONGEST_CELL // 2 and len(units := text.encode("utf-16-le")) > 2 * LONGEST_CELL:
-        text = units[: 2 * (LONGEST_CELL - len(_CUT))].decode("utf-16-le", "ignore") + _CUT
+        text = units[: 2 * (LONGEST_CELL - len(CUT))].decode("utf-16-le", "ignore") + CUT
     return '"' + text.replace('"', '""') + '"'
 
 

@@ -13,14 +13,14 @@ def is_exported(cells: dict[str, Any]) -> bool:
 
 
 def as_stored(cells: dict[str, str]) -> dict[str, str]:
-    from wakelog.exports.spreadsheet import _CUT, _FORMULA_STARTS
+    from wakelog.exports.spreadsheet import CUT, looks_like_formula
 
     stored = {}
     for name, text in cells.items():
         if name in _SHOWN_TWICE or (name.startswith("payload.") and "payload" in cells):
             continue
-        if text.endswith(_CUT):
+        if text.endswith(CUT):
             raise Unreadable(f"{name}: The export cut this to fit a cell. Import the JSONL export instead.")
-        guarded = text.startswith("'") and {text[1:2], text[1:].lstrip()[:1]} & _FORMULA_STARTS
+        guarded = text.startswith("'") and looks_like_formula(text)
         stored[name] = text[1:] if guarded else text
     return stored
