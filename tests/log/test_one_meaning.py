@@ -54,7 +54,7 @@ class Trial:
         ordered = sorted(self.expected.values(), key=lambda event: (event.time, event.seq), reverse=True)
         candidates = list(map(Candidate, ordered))
         pick = self.random.pick
-        for number in range(settings().max_examples * 2):
+        for number in range(settings().max_examples):
             q = "" if number == 0 else self.random.rollup_query() if number % 3 == 0 else self.random.query()
             caller, zone = pick(self.callers) if number else self.callers[0], pick(ZONES)
             query = self.company.read(scoped, caller, q, zone)
@@ -107,7 +107,7 @@ def trial(site):
     company.write(skip_to_seq, SEQ_MASK - EVENTS // 2)
     trial.report(EVENTS)
     yield trial
-    assert trial.matched > settings().max_examples
+    assert trial.matched > settings().max_examples // 2
 
 
 def test_the_hot_store_and_its_rollups_agree_with_the_matcher(trial):

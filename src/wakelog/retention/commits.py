@@ -76,6 +76,14 @@ def scrub(tx: Transaction, turn: int, segment: Segment, begun: bool) -> bool:
     return index.scrub(tx, segment, begun)
 
 
+def note_traces(tx: Transaction, left: bool) -> None:
+    tx.update(retention_runs, traces=left)
+
+
+def left_traces(reader: Reader) -> bool:
+    return reader.first(reader.select(retention_runs, retention_runs.c.traces)) is not None
+
+
 def _turn(reader: Reader) -> int:
     return run.turn if (run := reader.first(reader.select(retention_runs))) else 0
 
@@ -97,6 +105,7 @@ def _account_for(tx: Transaction, events: list[Event], warrant: Warrant) -> None
     else:
         policy.refuse_under_hold(tx)
         about["signoff"] = warrant.signoff
+    note_traces(tx, True)
     copies.forget(tx, events)
     record_removal(tx, warrant.by, [event.audit for event in events if event.audit is not None], **about)
 

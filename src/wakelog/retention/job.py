@@ -12,7 +12,7 @@ from wakelog.model.problems import Problem, Unavailable
 from wakelog.retention import commits, steps
 from wakelog.retention.commits import Warrant
 from wakelog.retention.steps import Step
-from wakelog.storage import index
+from wakelog.storage import index, slack
 from wakelog.storage.archive.locks import try_lock
 from wakelog.storage.archive.shelf import shelf_for
 from wakelog.storage.database import READ_DEADLINE_SECONDS, Database, outage
@@ -72,21 +72,28 @@ class Job:
                 await asyncio.to_thread(self._shelf.remove, name)
             await self.store.write(self.company, commits.unlist, names)
 
-    async def clear_traces(self, *, insist: bool) -> None:
-        """After this, what was purged or erased is in no file. Without `insist` SQLite's log may hold it."""
+    async def clear_traces(self) -> None:
+        """After this, what was purged or erased is in no file."""
         await self.delete_dead_files()
         for segment in await self.store.read(self.company, index.thinned):
             begun = False
             while not await self.store.write(self.company, commits.scrub, self._turn, segment, begun):
                 _check_running(self.store)
                 begun = True
-        deadline = time.monotonic() + 2 * READ_DEADLINE_SECONDS
-        while not await self.store.maintain(Database.empty_wal) and insist:
-            if time.monotonic() > deadline:
-                raise Unavailable(
-                    "A long read keeps removed text in SQLite's log. Try again.", retry_after=30
-                )
-            await asyncio.sleep(_PAUSE_SECONDS)
+        if await self.store.read(self.company, commits.left_traces):
+            await self._wipe_slack()
+            await self.store.write(self.company, commits.note_traces, False)
+
+    async def _wipe_slack(self) -> None:
+        start, moved = 0, time.monotonic()
+        while (reached := await self.store.maintain(partial(slack.wipe, start=start))) is not None:
+            _check_running(self.store)
+            if reached > start:
+                start, moved = reached, time.monotonic()
+            elif time.monotonic() - moved > 2 * READ_DEADLINE_SECONDS:
+                raise Unavailable("A long read keeps removed text in SQLite's log.", retry_after=30)
+            else:
+                await asyncio.sleep(_PAUSE_SECONDS)
 
     async def close(self) -> None:
         await self._planner.stop()

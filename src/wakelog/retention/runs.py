@@ -76,7 +76,7 @@ async def _run(job: Job) -> Outcome:
         partial(_purge_archive, job, outcome),
         partial(_archive, job, outcome),
         partial(_merge_small_files, job),
-        lambda: job.clear_traces(insist=outcome.purged > 0),
+        job.clear_traces,
     ]
     # One damaged file must not stop the hot store from being archived, nor the reverse.
     problems = []

@@ -5,7 +5,7 @@ from wakelog.audit.removal import record_removal
 from wakelog.model.events import Actor
 from wakelog.model.retention import Signoff
 from wakelog.retention import covered, policy, private_text, signoffs, steps
-from wakelog.retention.commits import Warrant
+from wakelog.retention.commits import Warrant, note_traces
 from wakelog.retention.job import Job, begin
 from wakelog.storage.archive import catalog
 from wakelog.storage.reader import Reader
@@ -41,7 +41,7 @@ async def _carry_out(job: Job, id: str, warrant: Warrant) -> None:
             if within := [seq for seq in seqs if file.first_seq <= seq <= file.last_seq]:
                 await job.carry_out(await job.plan(steps.from_file, warrant.action, file, within), warrant)
     await store.write(company, _erase_private_text, warrant)
-    await job.clear_traces(insist=warrant.action != "archive")
+    await job.clear_traces()
     await store.write(company, _finish, id)
 
 
@@ -60,6 +60,7 @@ def _erase_private_text(tx: Transaction, warrant: Warrant) -> None:
     if count := len(signoff.activities) + len(signoff.messages):
         policy.refuse_under_hold(tx)
         private_text.erase(tx, signoff.activities, signoff.messages)
+        note_traces(tx, True)
         # Ids are their senders' text, which this entry could never be rid of.
         about = {"activities": len(signoff.activities), "messages": len(signoff.messages)}
         record_removal(tx, warrant.by, [], action="erase", count=count, signoff=signoff.id, **about)

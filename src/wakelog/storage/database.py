@@ -77,13 +77,21 @@ class Database:
         """Move SQLite's log into the database and cut it to nothing. False if a reader is in the way."""
         if self.postgres:
             return True
+        with self.at_rest() as at_rest:
+            return at_rest
+
+    @contextmanager
+    def at_rest(self) -> Iterator[bool]:
+        """If it gives True, SQLite's main file is the only copy of any page until the block ends."""
         with self._turn(), self.engine.connect() as connection:
+            driver = driver_of(connection)
             # Every write waits while this waits for readers.
-            driver_of(connection).execute("PRAGMA busy_timeout=200")
+            driver.execute("PRAGMA busy_timeout=200")
             try:
-                return not connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").scalar()
+                ((busy, _, _),) = driver.execute("PRAGMA wal_checkpoint(TRUNCATE)")
             finally:
-                driver_of(connection).executescript(_SQLITE_ANY)
+                driver.executescript(f"{_SQLITE_ANY} PRAGMA shrink_memory;")
+            yield not busy
 
     def close(self) -> None:
         self.engine.dispose()

@@ -21,6 +21,8 @@ retention_runs = company_table(
     "retention_runs",
     # Counts the jobs that have begun. Only the latest may commit.
     Column("turn", BigInteger, nullable=False, default=0),
+    # Something was purged or erased, and what it left in SQLite's files has not been wiped yet.
+    Column("traces", Boolean, nullable=False, default=False),
     Column("due", Moment),
     Column("succeeded", Moment),
     Column("archived", BigInteger, nullable=False, default=0),
