@@ -162,3 +162,13 @@ def test_rows_without_ids_keep_theirs_when_the_file_is_sorted_or_added_to(show):
     before = ids("x", "y", "x")
     assert len(set(before)) == 3
     assert set(before) < set(ids("new", "y", "x", "x"))
+
+
+def test_a_csv_export_loses_its_display_columns_and_a_cut_row_is_refused(show):
+    ran = show(
+        "ID,Type,Local Time,Zone,Seq,Reporter,Note,Payload,Payload.n\n"
+        'a,a.b,2026-12-03 09:30,UTC,1,wakelog,\'=1+1,"{""n"":1}",1\n'
+        "b,a.b,09:30,UTC,2,wakelog,Long [cut to fit a cell: the whole text is in the JSONL export],,\n"
+    )
+    assert ran.lines == [{"id": "a", "type": "a.b", "note": "=1+1", "payload": {"n": 1}}]
+    assert ran.err.startswith("line 3: Note: The export cut this")

@@ -7,13 +7,13 @@ import typer
 
 from wakelog import Client
 from wakelog.cli.importing.conventions import DateOrder, DecimalMark
-from wakelog.cli.importing.dates import zone_named
 from wakelog.cli.importing.reading import Reader, Spelling
 from wakelog.cli.importing.upload import Outcome, name_agents, upload
 from wakelog.cli.options import DEFAULT_URL, Key, Url
 from wakelog.cli.progress import Advance, progress
 from wakelog.cli.terminal import count, remark, say, warn
 from wakelog.model.problems import BadInput, Conflict, Forbidden
+from wakelog.query.moments import zone_named
 
 app = typer.Typer()
 
@@ -82,8 +82,6 @@ def _spelling(
     encoding: str | None, tz: str | None, order: DateOrder | None, mark: DecimalMark | None
 ) -> Spelling:
     zone = zone_named(tz) if tz else None
-    if tz and zone is None:
-        raise BadInput(f"--tz {tz} is not a time zone. Write it as Europe/Zurich or America/New_York.")
     try:
         "a".encode(encoding or "utf-8")
     except LookupError:

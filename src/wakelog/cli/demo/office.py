@@ -2,6 +2,7 @@
 
 import asyncio
 from contextlib import suppress
+from datetime import timedelta
 from random import Random
 
 from wakelog import AsyncClient, Conflict, Forbidden, NotFound, Unauthenticated
@@ -9,8 +10,10 @@ from wakelog.cli.demo import cast
 from wakelog.cli.demo.cast import Assignment
 from wakelog.cli.demo.company import post
 from wakelog.cli.demo.worker import Worker
+from wakelog.model.times import system_clock, timestamp
 
-SECONDS_BETWEEN_JOBS = 3
+SECONDS_BETWEEN_JOBS = 2
+TIME_TO_ANSWER = timedelta(seconds=45)
 REFUND = {"number": 5521, "product": "Ridgeline tent", "amount": 480, "hurried": True}
 VISITORS_DOING = (Conflict, Forbidden, NotFound, Unauthenticated)
 """The visitor may stop an agent, answer first, or remove a colleague."""
@@ -67,7 +70,8 @@ class Office:
     async def _answer_a_request(self) -> None:
         manager = self._people[cast.MANAGER]
         pending = [each async for each in manager.items("/approvals", params={"status": "pending"}, limit=50)]
-        routine = [each for each in pending if str(REFUND["number"]) not in each["title"]]
+        due = (each for each in pending if each["requested_at"] < timestamp(system_clock() - TIME_TO_ANSWER))
+        routine = [each for each in due if str(REFUND["number"]) not in each["title"]]
         # One is always left for the visitor.
         if routine and len(pending) > 1:
             denied = {"answer": "denied", "reason": "Over this month's allowance."}

@@ -5,7 +5,7 @@ from datetime import timedelta
 from decimal import Decimal
 from typing import Any
 
-from wakelog import AsyncActivity, Held, Item
+from wakelog import AsyncActivity, Conflict, Held, Item
 from wakelog.cli.demo.worker import Worker
 
 AGENT = "scout"
@@ -31,6 +31,9 @@ class Spender(Worker):
             except Held:
                 await activity.wait("approval", check_in=timedelta(hours=4), note="My budget is used up.")
                 raise
+            except Conflict:
+                # The visitor has cancelled the activity.
+                self.shops_done = SHOPS
         await super().handle(item)
 
     async def _crawl(self, activity: AsyncActivity) -> None:

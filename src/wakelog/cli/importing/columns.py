@@ -40,12 +40,13 @@ _QUANTITY = re.compile(
 _WITH_UNIT = re.compile(r"(.*?)\s*[(\[]([^()\[\]]*)[)\]]\s*")
 
 
-def _letters(name: str) -> str:
+@lru_cache(maxsize=4096)
+def letters(name: str) -> str:
     return re.sub(r"[\W_]+", "", name).casefold()
 
 
-_FIELDS = {_letters(field): field for field in Event.__struct_fields__} | {
-    _letters(name): field for field, others in OTHER_NAMES.items() for name in (field, *others.split())
+_FIELDS = {letters(field): field for field in Event.__struct_fields__} | {
+    letters(name): field for field, others in OTHER_NAMES.items() for name in (field, *others.split())
 }
 
 
@@ -56,10 +57,10 @@ def field_for(name: str) -> str | None:
         return f"payload.{path[1]}"
     if len(name) > 80 or "{" in name:
         return None
-    if field := _FIELDS.get(_letters(name)):
+    if field := _FIELDS.get(letters(name)):
         return field
     timed = _WITH_UNIT.fullmatch(name)
-    return field if timed and (field := _FIELDS.get(_letters(timed[1]))) in ("time", "date") else None
+    return field if timed and (field := _FIELDS.get(letters(timed[1]))) in ("time", "date") else None
 
 
 @lru_cache(maxsize=4096)

@@ -3,11 +3,12 @@
 import re
 from datetime import UTC, datetime, timedelta, tzinfo
 from functools import cache
-from zoneinfo import ZoneInfo
 
 from wakelog.cli.importing.conventions import Convention, DateOrder
 from wakelog.cli.importing.rows import Unreadable, quoted
+from wakelog.model.problems import BadInput
 from wakelog.model.times import EPOCH, MILLISECOND
+from wakelog.query.moments import zone_named
 
 # Only those that mean one thing: CST, IST and BST each stand for several zones.
 ZONE_HOURS = {
@@ -34,10 +35,10 @@ def order_shown_by(text: str) -> DateOrder | None:
 
 
 @cache
-def zone_named(name: str) -> tzinfo | None:
+def _heading_zone(name: str) -> tzinfo | None:
     try:
-        return UTC if name.upper() == "UTC" else ZoneInfo(name)
-    except (LookupError, ValueError, OSError):
+        return UTC if name.upper() == "UTC" else zone_named(name)
+    except BadInput:
         return None
 
 
@@ -80,7 +81,7 @@ class Dates:
         return datetime(year if year > 99 else 2000 + year, month, day, tzinfo=UTC).date().isoformat()
 
     def _place(self, moment: datetime, heading_zone: str | None) -> datetime:
-        zone = (heading_zone and zone_named(heading_zone)) or self._zone
+        zone = (heading_zone and _heading_zone(heading_zone)) or self._zone
         if zone is None:
             if heading_zone:
                 raise Unreadable(f"The heading's zone {quoted(heading_zone)} is unclear. Name it with --tz.")

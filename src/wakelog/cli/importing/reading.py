@@ -52,7 +52,6 @@ class Reader:
         with open_source(self._path, self._spelling.encoding) as self._source, closing(Identities()) as ids:
             for row in self._rows(self._source):
                 yield row if isinstance(row, Fault) else self._event(row, ids)
-        self._source = None
 
     @property
     def agent_names(self) -> dict[str, str]:

@@ -23,11 +23,14 @@ class Source:
     def __init__(self, text: IO[str], stored: IO[bytes]) -> None:
         self._text = text
         self._stored = stored
+        self._position = 0
         self.head = text.read(CHUNK)
 
     def position(self) -> int:
         """How many of the file's bytes have been read."""
-        return self._stored.tell() if self._stored.seekable() else 0
+        if not self._stored.closed and self._stored.seekable():
+            self._position = self._stored.tell()
+        return self._position
 
     def chunks(self) -> Iterator[str]:
         yield self.head
