@@ -83,7 +83,10 @@ def test_one_failure_is_found_behind_thousands_of_newer_events_of_300_agents(com
     company.service.report({"id": "failure", "type": "lifecycle.error", "agent": "agent-299"})
     company.service.report(*({"type": "lifecycle.sleep", "agent": f"agent-{n % 300}"} for n in range(2_000)))
     assert found(company.owner, search="error") == ["failure"]
-    assert len(found(company.owner, search="agent-1", limit=1000)) == 111 * 7
+    everything = company.owner.every("/feed", limit=1000)
+    theirs = [item["id"] for item in everything if "agent-1" in item["assistant_name"]]
+    assert len(theirs) == 111 * 7
+    assert found(company.owner, search="agent-1", limit=40) == theirs
 
 
 def test_the_download_holds_every_match_and_is_audited_if_it_holds_an_audit_entry(

@@ -35,7 +35,7 @@ def until_waiting(site, company):
 def test_a_trigger_arrives_once_and_goes_when_it_is_acknowledged(site, company, agent):
     sent = company.owner.post(TRIGGERS, {"trigger": "forum_post", "text": "Hello", "detail": {"topic": 7}})
     (item,) = take(agent)
-    assert item | {"created": None} == sent | {"attempts": 1, "created": None}
+    assert item == sent | {"attempts": 1}
     assert (item["kind"], item["trigger"], item["detail"]) == ("trigger", "forum_post", {"topic": 7})
     assert item["sender"] == {"kind": "human", "id": company.owner.id}
     assert take(agent) == []
@@ -113,9 +113,9 @@ def test_retiring_an_agent_ends_its_open_poll(site, company, agent):
 
 def test_a_named_trigger_is_safe_to_repeat_even_after_it_was_handled(company, agent):
     trigger = {"id": "order/7", "trigger": "custom_event", "detail": {"a": 1, "b": 2}}
-    company.owner.post(TRIGGERS, trigger)
+    sent = company.owner.post(TRIGGERS, trigger)
     agent.post("/inbox/ack", {"ids": [item["id"] for item in take(agent)]})
-    company.owner.post(TRIGGERS, trigger | {"detail": {"b": 2, "a": 1}})
+    assert company.owner.post(TRIGGERS, trigger | {"detail": {"b": 2, "a": 1}}) == sent
     assert take(agent) == []
     assert "other content" in company.owner.refused(409, "POST", TRIGGERS, trigger | {"detail": {}})
 

@@ -147,3 +147,9 @@ def test_wakes_without_work_are_kept_until_the_agent_does_some(company, agent):
     assert len(idle_wakes()) == 3
     agent.report({"type": "task.completed"})
     assert idle_wakes() == []
+
+
+def test_the_count_of_cycles_never_passes_what_an_event_can_hold(company, agent):
+    report(agent, "wake", wake_cycle=10**12)
+    report(agent, "wake")
+    assert [item["wake_cycle"] for item in company.owner.every("/feed")] == [10**12, 10**12]

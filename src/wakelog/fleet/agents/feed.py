@@ -8,7 +8,7 @@ from sqlalchemy import select
 from wakelog.access import Caller
 from wakelog.access.agents import seen_by
 from wakelog.fleet.agents.roster import named_like
-from wakelog.log.search import Hit, search
+from wakelog.log.search import Hit, page_of_events, search
 from wakelog.model import limits
 from wakelog.model.agents import FeedItem, FeedRange
 from wakelog.model.events import encode
@@ -34,20 +34,18 @@ async def feed(
     store: Store, caller: Caller, text: str, range: FeedRange, *, limit: int, cursor: str | None = None
 ) -> Page[FeedItem]:
     caller.require("log")
-    wanted = await _wanted(store, caller, text)
-    hits = await search(store, caller, _query_for(range), limit=limit, cursor=cursor, also=wanted)
+    hits = await _page(store, caller, text, range, limit, cursor)
     return Page(await store.read(caller.company, _as_items, hits.items), hits.next)
 
 
 async def whole_feed(store: Store, caller: Caller, text: str, range: FeedRange) -> AsyncIterator[bytes]:
     """One JSON array, a page at a time. A download that breaks off lacks its closing bracket."""
     caller.require("log", "export")
-    q, wanted = _query_for(range), await _wanted(store, caller, text)
     cursor, lead, audited = None, b"[\n", False
     while True:
-        hits = await search(store, caller, q, limit=limits.PAGE_MOST, cursor=cursor, also=wanted)
+        hits = await _page(store, caller, text, range, limits.PAGE_MOST, cursor)
         if not audited and (audited := any(hit.audit for hit in hits.items)):
-            await store.write(caller.company, _record_export, caller, q)
+            await store.write(caller.company, _record_export, caller, _query_for(range))
         if items := await store.read(caller.company, _as_items, hits.items):
             yield lead + b",\n".join(map(encode, items))
             lead = b",\n"
@@ -56,9 +54,13 @@ async def whole_feed(store: Store, caller: Caller, text: str, range: FeedRange) 
     yield b"[]\n" if lead == b"[\n" else b"\n]\n"
 
 
-async def _wanted(store: Store, caller: Caller, text: str) -> Node:
-    """The events whose agent's name, verb or trigger holds `text`."""
-    return await store.read(caller.company, _matching, caller, text.strip()) if text.strip() else EVERYTHING
+async def _page(
+    store: Store, caller: Caller, text: str, range: FeedRange, limit: int, cursor: str | None
+) -> Page[Hit]:
+    q, wanted = _query_for(range), EVERYTHING
+    if text := text.strip():
+        wanted = await store.read(caller.company, _matching, caller, text, q, limit, cursor)
+    return await search(store, caller, q, limit=limit, cursor=cursor, also=wanted)
 
 
 def _as_items(reader: Reader, hits: list[Hit]) -> list[FeedItem]:
@@ -87,20 +89,23 @@ def _record_export(tx: Transaction, caller: Caller, q: str) -> None:
     tx.record("audit.exported", caller.actor, payload={"via": "feed", "format": "json", "query": q})
 
 
-def _matching(reader: Reader, caller: Caller, text: str) -> Node:
+def _matching(reader: Reader, caller: Caller, text: str, q: str, limit: int, cursor: str | None) -> Node:
+    """Finds this page's events whose agent's name, verb or trigger holds `text`."""
     named = select(agents.c.id, named_like(text)).where(agents.c.company == reader.company, seen_by(caller))
     rows: Sequence[Any] = reader.all(named)
-    ids = [id for id, is_named in rows if is_named]
+    ids = {id for id, is_named in rows if is_named}
     if ids and len(ids) == len(rows):
         return EVERYTHING
+    if len(ids) > 2 * limit:
+        # One letter can name hundreds of agents, and each costs the index a look-up. Few are on this page.
+        reach = min(2 * (limit + 1) * len(rows) // len(ids), limits.PAGE_MOST)
+        sample = page_of_events(reader, caller, q, None, reach, cursor, EVERYTHING)
+        theirs = [agent for hit in sample.items if (agent := hit.event.agent) in ids]
+        if len(theirs) > limit or sample.next is None:
+            ids = set(theirs[: limit + 1])
     # Badges show `user_message` as two words. A verb or a trigger of a sender's own is found whole.
     word = fold(text).replace(" ", "_")
     verbs = {word, *(verb for verb in VERBS if word in verb)}
     triggers = {fold(text), *(trigger for trigger in get_args(Trigger) if word in trigger)}
-    return any_of(
-        [
-            *(Field("type", f"lifecycle.{verb}") for verb in sorted(verbs)),
-            *(Field("trigger", trigger) for trigger in sorted(triggers)),
-            *map(OfAgent, ids),
-        ]
-    )
+    types = (Field("type", f"lifecycle.{verb}") for verb in verbs)
+    return any_of([*types, *(Field("trigger", trigger) for trigger in triggers), *map(OfAgent, ids)])

@@ -1,7 +1,5 @@
 """What an agent's events add up to. It touches no storage, and its times are milliseconds."""
 
-from typing import Any
-
 import msgspec
 from msgspec import Struct
 
@@ -21,6 +19,7 @@ INACTIVE = ("paused", "stopped")
 """With these statuses an agent is given nothing from its inbox."""
 MOST_IDLE_WAKES = 20
 
+_LARGEST_COUNT = 10**12
 _ORDERS = ("pause", "unpause", "stop")
 _ASKED_FOR_BY_A_PERSON = ("user_message", "manual")
 
@@ -54,7 +53,8 @@ class State(Struct, gc=False):
         if verb == "wake":
             if given is None or given >= self.wake_cycle:
                 self.cycle_began = time
-            self.wake_cycle = self.wake_cycle + 1 if given is None else max(given, self.wake_cycle)
+            counted = min(self.wake_cycle + 1, _LARGEST_COUNT)
+            self.wake_cycle = counted if given is None else max(given, self.wake_cycle)
             return self.wake_cycle if given is None else given
         if self.cycle_began is None or time < self.cycle_began:
             return given
@@ -85,7 +85,7 @@ class State(Struct, gc=False):
 
     def note_wake(self, time: int, trigger: str | None) -> None:
         if trigger not in _ASKED_FOR_BY_A_PERSON:
-            earlier: list[Any] = msgspec.json.decode(self.idle_wakes or "[]")
+            earlier: list[int] = msgspec.json.decode(self.idle_wakes or "[]")
             self.idle_wakes = str([*earlier, time][-MOST_IDLE_WAKES:])
 
     def settle(self, time: int) -> Status:

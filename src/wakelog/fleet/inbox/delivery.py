@@ -68,10 +68,8 @@ def withdraw_slot(tx: Transaction, slot: str) -> None:
 
 
 def _remove(tx: Transaction, column: str, values: Collection[str], kinds: Sequence[str] = ()) -> None:
-    # Left to itself, SQLite walks the company's whole inbox by its primary key.
-    table = "inbox" if tx.postgres else f"inbox INDEXED BY inbox_by_{column}"
     of_kind = f"AND kind IN ({', '.join('?' * len(kinds))})" if kinds else ""
-    statement = f"DELETE FROM {table} WHERE company = ? {of_kind} AND {column} {{among}}"
+    statement = f"DELETE FROM inbox WHERE company = ? {of_kind} AND {column} {{among}}"
     tx.sql_among(statement, [tx.company, *kinds], values)
 
 

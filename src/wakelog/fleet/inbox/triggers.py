@@ -1,6 +1,6 @@
 """A member or another agent wakes an agent."""
 
-from datetime import timedelta
+from datetime import datetime, timedelta
 from typing import Any
 
 import msgspec
@@ -21,6 +21,7 @@ from wakelog.model.inbox import Item, NewTrigger
 from wakelog.model.pages import Page
 from wakelog.model.problems import BadInput, Conflict, Forbidden, Throttled, TooLarge
 from wakelog.model.redaction import redact_json, redact_text
+from wakelog.model.times import timestamp
 from wakelog.storage.paging import page_of
 from wakelog.storage.reader import Reader
 from wakelog.storage.schema.agents import agents, inbox, trigger_ids
@@ -37,7 +38,9 @@ def send_trigger(tx: Transaction, sender: Caller, id: str, new: NewTrigger) -> I
     if sender.kind == "agent":
         detail["from"] = sender.id
     item = Item(new.id or new_id(), "trigger", new.trigger, text=text, detail=detail, sender=sender.actor)
-    if new.id is not None and _is_repeat(tx, id, item):
+    first_sent = None if new.id is None else _claim_id(tx, id, item)
+    item.created = timestamp(first_sent or tx.now)
+    if first_sent:
         return item
     if agent.status == "stopped":
         raise Conflict(f"{agent.name} is stopped, and takes no triggers. Start it first.")
@@ -86,15 +89,17 @@ def _addressee(tx: Transaction, sender: Caller, id: str, new: NewTrigger) -> Row
     return agent
 
 
-def _is_repeat(tx: Transaction, agent: str, item: Item) -> bool:
+def _claim_id(tx: Transaction, agent: str, item: Item) -> datetime | None:
+    """When this very trigger was sent before, if it was."""
     digest = xxh3_64_intdigest(msgspec.json.encode(item, order="deterministic")) >> 1
     same_id = trigger_ids.c.agent == agent, trigger_ids.c.id == checked_id(item.id)
     if (known := tx.first(tx.select(trigger_ids, *same_id))) and known.digest == digest:
-        return True
+        expires: datetime = known.expires
+        return expires - IDS_ARE_KEPT
     if known or tx.first(tx.select(inbox, inbox.c.agent == agent, inbox.c.id == item.id)):
         raise Conflict(f"A trigger {item.id!r} has been sent already, with other content.")
     tx.insert(trigger_ids, agent=agent, id=item.id, digest=digest, expires=tx.now + IDS_ARE_KEPT)
-    return False
+    return None
 
 
 def _without_private_parts(row: Row[Any]) -> Item:
