@@ -4,7 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from tests.support.site import eventually
+from tests.support.site import Api, eventually
 from wakelog.fleet.inbox import triggers
 from wakelog.fleet.inbox.delivery import Delivery, deliver, withdraw, withdraw_about
 from wakelog.model.inbox import LEASE_SECONDS
@@ -85,6 +85,15 @@ def test_copies_of_an_agent_never_share_an_item(company, agent):
     with ThreadPoolExecutor(6) as pool:
         taken = [item for items in pool.map(lambda _: take(agent, limit=3), range(12)) for item in items]
     assert sorted(map(int, texts(taken))) == list(range(30))
+
+
+def test_a_trigger_ends_a_wait_at_once_on_whichever_node_holds_it(site, new_site, company, agent):
+    node = new_site(db=site.settings.db) if site.store.database.postgres else site
+    with ThreadPoolExecutor() as pool:
+        waiting = pool.submit(take, Api(node, agent.key), wait=25)
+        until_waiting(node, company)
+        company.owner.post(TRIGGERS, {"text": "Now"})
+        assert texts(waiting.result()) == ["Now"]
 
 
 def test_a_wait_ends_empty_when_its_time_is_up(agent):

@@ -8,7 +8,15 @@ from sqlalchemy import Connection
 
 from wakelog.storage.schema import metadata
 
-TABLES = ("activities", "activity_history", "conversations", "conversation_members", "messages", "inbox", "agents")
+TABLES = (
+    "activities",
+    "activity_history",
+    "conversations",
+    "conversation_members",
+    "messages",
+    "inbox",
+    "agents",
+)
 
 _ROWS = 1_000_000
 _DISTINCT_VALUES = {"company": 1, "status": 4}

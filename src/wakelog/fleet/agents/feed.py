@@ -57,7 +57,8 @@ async def whole_feed(store: Store, caller: Caller, text: str, range: FeedRange) 
 async def _page(
     store: Store, caller: Caller, text: str, range: FeedRange, limit: int, cursor: str | None
 ) -> Page[Hit]:
-    q, wanted = _query_for(range), EVERYTHING
+    q = _query_for(range)
+    wanted: Node = EVERYTHING
     if text := text.strip():
         wanted = await store.read(caller.company, _matching, caller, text, q, limit, cursor)
     return await search(store, caller, q, limit=limit, cursor=cursor, also=wanted)

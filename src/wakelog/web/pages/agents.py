@@ -55,7 +55,8 @@ async def feed_page(
     store, caller = request.store, request.caller
     caller.require_member()
     page = await feed(store, caller, search, range, limit=limits.PAGE_DEFAULT, cursor=cursor)
-    blank = not page.items and not (await feed(store, caller, "", "all", limit=1)).items
+    anything = page if page.items else await feed(store, caller, "", "all", limit=1)
+    blank = not anything.items and not anything.next
     filters = {"search": search or None, "range": range}
     return render("agents/feed.html", caller, page=page, blank=blank, filters=filters, cursor=cursor)
 
