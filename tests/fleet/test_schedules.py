@@ -46,7 +46,10 @@ def test_a_paused_agent_finds_one_firing_and_a_stopped_one_none(site, company, a
         assert [item["trigger"] for item in after(site, agent)] == [expected]
 
 
-def test_a_schedule_keeps_its_local_time_and_fires_once_when_the_clocks_go_back(site, company, agent):
+def test_a_schedule_keeps_its_local_time_and_fires_once_when_the_clocks_go_back(new_site):
+    company = (site := new_site()).new_company()
+    agent = company.agent("designer")
+    agent.get("/inbox")
     zone = ZoneInfo("America/New_York")
     day = next(
         day for day in range(1, 8) if datetime(site.clock().year + 1, 11, day, tzinfo=UTC).weekday() == 6
