@@ -37,9 +37,9 @@ PRODUCTS = (
     "Ridgeline tent",
     "Talus boots",
     "Cirrus down jacket",
-    "Ember stove",
-    "Scree daypack",
-    "Tarn bottle",
+    "Ember sleeping bag",
+    "Scree backpack",
+    "Tarn rain shell",
 )
 SUPPLIERS = ("Nordvik Textiles", "Alpina Zürich", "Kanto Metalworks", "Harbour Freight Lines")
 FAULTS = (
@@ -151,7 +151,7 @@ def particulars(dice: Random) -> dict[str, Any]:
         "number": dice.randint(800, 9800),
         "product": dice.choice(PRODUCTS),
         "supplier": dice.choice(SUPPLIERS),
-        "amount": dice.randrange(40, 900, 5),
+        "amount": dice.randrange(140, 520, 5),
     }
 
 

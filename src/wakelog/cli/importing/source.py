@@ -55,7 +55,7 @@ def open_source(path: Path, encoding: str | None) -> Iterator[Source]:
     with ExitStack() as stack:
         stored = sys.stdin.buffer if path == STANDARD_INPUT else stack.enter_context(path.open("rb"))
         try:
-            plain: io.BufferedReader[Any] = io.BufferedReader(stored)  # type: ignore[type-var]
+            plain: io.BufferedReader[Any] = io.BufferedReader(stored)
             if plain.peek(2).startswith(GZIP):
                 plain = io.BufferedReader(gzip.GzipFile(fileobj=plain))
             encoding = encoding or json.detect_encoding(plain.peek(4))
