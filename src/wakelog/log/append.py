@@ -1,6 +1,7 @@
 """The one door into the log. All that follows from an event commits with it."""
 
 from collections.abc import Iterable
+from copy import copy
 from datetime import timedelta
 from typing import Literal
 
@@ -42,7 +43,9 @@ def append(tx: Transaction, drafts: list[Draft]) -> list[Fate]:
     register_unknown(
         tx, [event for event in events if event.imported or event.reporter.startswith("service:")]
     )
-    changed = {id(event) for complete in tx.rules.completers for event in complete(tx, events)}
+    # Completers also learn from what they see, so they get a copy of what must stay as it was exported.
+    open_events = [copy(one.event) if one.exported else one.event for one in new]
+    changed = {id(event) for complete in tx.rules.completers for event in complete(tx, open_events)}
     seq = last_seq
     for one in new:
         event = one.event

@@ -31,6 +31,8 @@ class Draft(Struct, array_like=True, gc=False):
     """None for an erased event's remains, which match whatever has their id."""
     named: bool
     """The sender gave the id, so it may be stored already."""
+    exported: bool = False
+    """It is a line of one of our own exports, and so complete."""
     stored_digest: int = 0
     terms: str = ""
 
@@ -99,8 +101,9 @@ def draft(index: int, report: Report, origin: Origin, received: str) -> Draft:
         imported=origin.imported,
     )
     erased = isinstance(report, Exported) and report.erased is True
+    exported = isinstance(report, Exported) and report.received is not None
     sent = None if erased else digest(report, millis if report.time else None)
-    return Draft(index, event, millis, sent, named=report.id is not None)
+    return Draft(index, event, millis, sent, named=report.id is not None, exported=exported)
 
 
 def digest(event: Report | Event, millis: int | None) -> int:

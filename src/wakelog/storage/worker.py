@@ -7,7 +7,6 @@ import asyncio
 import gc
 import pickle
 import select
-import signal
 import socket
 import struct
 import subprocess
@@ -26,6 +25,8 @@ Answer = Callable[[list[Any]], Iterable[list[Any]]]
 
 _LENGTH = struct.Struct("!I")
 _GROUP_BYTES = 8 * 1024 * 1024
+# A Ctrl-C reaches the whole process group, but accepted work must finish. The parent says when to stop.
+_DEAF = "from signal import *; signal(SIGINT, SIG_IGN); signal(SIGTERM, SIG_IGN)"
 
 
 class Worker:
@@ -121,7 +122,7 @@ def _launch(theirs: socket.socket, threaded: bool) -> Callable[[], object]:
         thread.start()
         return thread.join
     with theirs:
-        command = [sys.executable, "-P", "-c", f"import {__name__} as worker; worker.main({theirs.fileno()})"]
+        command = [sys.executable, "-P", "-c", f"{_DEAF}; import {__name__} as w; w.main({theirs.fileno()})"]
         return subprocess.Popen(command, pass_fds=[theirs.fileno()], stdin=subprocess.DEVNULL).wait
 
 
@@ -161,9 +162,6 @@ def _serve(parent: socket.socket) -> None:
 
 
 def main(descriptor: int) -> None:
-    # A Ctrl-C reaches the whole process group, but accepted work must finish. The parent says when to stop.
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    signal.signal(signal.SIGTERM, signal.SIG_IGN)
     logs.configure()
     # Batches make many short-lived containers and almost no cycles.
     gc.set_threshold(50_000)
