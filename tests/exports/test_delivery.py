@@ -1,5 +1,6 @@
 import asyncio
 import json
+import threading
 
 import httpx
 import pytest
@@ -127,6 +128,16 @@ def test_an_abandoned_export_uses_nothing(company, scanning):
         pieces.close()
     scanning(1, lambda: asyncio.sleep(0))
     assert eventually(lambda: company.owner.request("GET", "/export").status_code == 200)
+
+
+def test_taking_a_member_away_breaks_off_their_download(company, scanning):
+    member, removed = company.member(), threading.Event()
+    scanning(2, lambda: asyncio.to_thread(removed.wait, 30))
+    with pytest.raises(httpx.RemoteProtocolError), member.stream("/export") as response:
+        company.owner.delete(f"/members/{member.id}")
+        eventually(lambda: member.request("GET", "/events").status_code == 401)
+        removed.set()
+        response.read()
 
 
 def test_the_command_saves_by_the_files_ending_and_shows_the_wait(company, site, as_, tmp_path):

@@ -16,7 +16,7 @@ from wakelog.audit.faults import Fault
 from wakelog.audit.files import save
 from wakelog.audit.key_file import key_path, read_key, read_or_create_key
 from wakelog.audit.merkle import proves_consistency
-from wakelog.model.problems import Conflict, Unavailable
+from wakelog.model.problems import BadInput, Conflict, Unavailable
 from wakelog.storage.reader import Reader
 from wakelog.storage.store import Store
 
@@ -54,6 +54,8 @@ class Signer:
     async def start_over(self, caller: Caller, reason: str) -> str:
         """The way on after a rollback or a lost key: a new origin, under this node's key."""
         caller.require_owner("start a new origin")
+        if not reason.strip():
+            raise BadInput("reason is empty.")
         public_key = await self._own_public_key()
         return await self._store.write(
             caller.company, origins.start_new_origin, caller.actor, reason, public_key

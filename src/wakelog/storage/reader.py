@@ -77,7 +77,9 @@ class Reader:
         """Like `sql`, for a statement whose last parameter is a list, written `column {among}`."""
         listed = list(values)
         if self.postgres:
-            return self.sql(statement.replace("{among}", "= ANY(?)"), [*parameters, listed]) if listed else []
+            # An array of narrower integers than the column's is searched anew for every row.
+            among = "= ANY(?::bigint[])" if listed and isinstance(listed[0], int) else "= ANY(?)"
+            return self.sql(statement.replace("{among}", among), [*parameters, listed]) if listed else []
         rows = []
         for start in range(0, len(listed), _MOST_PARAMETERS):
             part = listed[start : start + _MOST_PARAMETERS]

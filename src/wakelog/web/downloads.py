@@ -15,4 +15,10 @@ def download(request: Visit, chunks: AsyncIterator[bytes], name: str, extension:
     """If the chunks fail, the connection is dropped before the last one, which every HTTP client reports."""
     filename = f"wakelog-{name}-{request.store.clock():%Y%m%dT%H%M%SZ}.{extension}"
     headers = attachment(filename) | {"X-Accel-Buffering": "no"}
-    return Stream(chunks, media_type=MEDIA_TYPES[extension], headers=headers)
+    return Stream(_while_admitted(request, chunks), media_type=MEDIA_TYPES[extension], headers=headers)
+
+
+async def _while_admitted(request: Visit, chunks: AsyncIterator[bytes]) -> AsyncIterator[bytes]:
+    async for chunk in chunks:
+        (await request.caller_now()).require("export")
+        yield chunk
