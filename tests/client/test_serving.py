@@ -144,18 +144,19 @@ def test_a_slow_handler_keeps_its_item(own_rig, monkeypatch):
     assert taken == [[], [], []]
 
 
-def test_serving_goes_on_through_a_restart_that_falls_within_a_handler(own_rig):
-    seen = []
+def test_serving_goes_on_through_a_restart_that_falls_within_a_handler(own_rig, caplog):
+    seen, down = [], threading.Event()
 
     def handle(item):
         seen.append(item.trigger)
-        if item.trigger == "initial":
-            own_rig.site.stop()
+        down.wait(30)
 
     start(own_rig)
     with serving(own_rig.agent, handle):
-        eventually(lambda: own_rig.agent._courier.trouble)
-        own_rig.site.start()
+        eventually(lambda: seen)
+        with own_rig.outage():
+            down.set()
+            eventually(lambda: "keeps trying" in caplog.text)
         trigger(own_rig)
         eventually(lambda: len(seen) == 2)
     assert seen == ["initial", "custom_event"]
