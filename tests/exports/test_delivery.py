@@ -1,5 +1,6 @@
 import asyncio
 import json
+import os
 import threading
 
 import httpx
@@ -152,3 +153,9 @@ def test_the_command_saves_by_the_files_ending_and_shows_the_wait(company, site,
     site.clock.advance(seconds=60)
     assert wakelog("export", "--format", "bundle", "--output", tmp_path / "trail").status == 0
     assert wakelog("verify", tmp_path / "trail", "--key", verifier_key(company).text).status == 0
+
+
+def test_the_command_refuses_an_output_that_is_no_place_for_a_file(company, as_, tmp_path):
+    os.mkfifo(tmp_path / "pipe")
+    assert "not a plain file" in as_(company.owner)("export", "--output", tmp_path / "pipe").err
+    assert "no folder" in as_(company.owner)("export", "--output", tmp_path / "absent" / "all.csv").err

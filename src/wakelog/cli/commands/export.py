@@ -48,7 +48,9 @@ def export(
     format = format or Format.__members__.get(output.suffix[1:].lower() if output else "", Format.jsonl)
     if format is Format.bundle and query:
         raise BadInput("A bundle is the whole audit trail, so it takes no query.")
-    if output is None and on_terminal():
+    if output is not None:
+        _check_place(output)
+    elif on_terminal():
         name, ending = ("audit", "jsonl") if format is Format.bundle else ("events", format)
         output = Path(f"wakelog-{name}-{datetime.now().astimezone():%Y%m%d-%H%M%S}.{ending}")
     route, params = "/audit/bundle", {}
@@ -69,6 +71,14 @@ def export(
         _in_turn(fetch, whole := Path(folder, "export"), patient)
         with whole.open("rb") as file:
             shutil.copyfileobj(file, sys.stdout.buffer)
+
+
+def _check_place(output: Path) -> None:
+    if not output.parent.is_dir():
+        raise BadInput(f"There is no folder {output.parent}.")
+    # The whole file is renamed into place, which would replace a device or a pipe.
+    if output.exists() and not output.is_file():
+        raise BadInput(f"{output} is not a plain file. For standard output, leave out --output.")
 
 
 def _in_turn(fetch: Callable[[Path], int], path: Path, patient: bool) -> int:
