@@ -21,6 +21,8 @@ SECONDS_A_MILLION: dict[Format, int] = {"jsonl": 10, "csv": 30}
 def run(bench: Bench) -> None:
     results, count = bench.results, bench.workload.count
     with bench.serve(WAKELOG_EXPORT_INTERVAL="0") as server, bench.scratch() as folder:
+        # The writer process may still be starting, and its memory is not the export's.
+        export(server, "category:admin", "jsonl", folder / "first")
         for format, target in SECONDS_A_MILLION.items():
             file = folder / format
             cpu_before = server.cpu_seconds()
