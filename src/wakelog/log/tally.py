@@ -13,6 +13,7 @@ from wakelog.query.tree import (
     IS_ARCHIVED,
     IS_RESTRICTED,
     IS_USAGE,
+    NOTHING,
     Field,
     Node,
     OfAgent,
@@ -73,17 +74,37 @@ def _from_rollups(
     reader: Reader, query: Node, dimension: str, by: str | None, width: int, low: int, high: int
 ) -> Iterator[Sum]:
     admits = _label_filter(query)
-    for label, slot, restricted, *sums in _rolled_up(reader, dimension, width, low, high):
+    for label, slot, restricted, *sums in _rolled_up(reader, query, dimension, width, low, high):
         if query == EVERYTHING or admits(label or None, bool(restricted)):
             yield _label(label, by), slot, *sums
 
 
-def _rolled_up(reader: Reader, dimension: str, width: int, low: int, high: int) -> Iterable[Sum]:
+def _likely_labels(reader: Reader, query: Node, dimension: str) -> tuple[str, list[str]]:
+    """A condition that spares Python the rows of labels that the query cannot admit, and its parameters."""
+    named = [leaf for leaf in leaves(query) if leaf != IS_RESTRICTED]
+    if {_dimension_of(leaf) for leaf in named} != {dimension} or assume(
+        query, dict.fromkeys(named, False)
+    ) != NOTHING:
+        return "", []
+    folded = [
+        leaf.value if isinstance(leaf, Field) else fold(leaf.id)
+        for leaf in named
+        if isinstance(leaf, Field | OfAgent)
+    ]
+    plain = [label for label in folded if label.isascii() and "\0" not in label]
+    # SQL folds only ASCII as we do.
+    size = "octet_length(label)" if reader.postgres else "length(CAST(label AS BLOB))"
+    return f" AND (lower(label) IN (''{', ?' * len(plain)}) OR length(label) < {size})", plain
+
+
+def _rolled_up(reader: Reader, query: Node, dimension: str, width: int, low: int, high: int) -> Iterable[Sum]:
     whole_days = -(-low // DAY) * DAY, high // DAY * DAY
     stretches = [(HOUR, low, high)]
     if (width % DAY == 0 or width == END_OF_TIME) and whole_days[0] < whole_days[1]:
         stretches = [(HOUR, low, whole_days[0]), (DAY, *whole_days), (HOUR, whole_days[1], high)]
     where = "FROM rollups WHERE company = ? AND dimension = ? AND hours = ? AND slot >= ? AND slot < ?"
+    likely, labels = _likely_labels(reader, query, dimension)
+    where += likely
     for grain, first, past in stretches:
         statement = f"SELECT label, slot, restricted, count, {', '.join(AMOUNTS)} {where}"
         if grain != width:
@@ -92,7 +113,7 @@ def _rolled_up(reader: Reader, dimension: str, width: int, low: int, high: int) 
         if first < past:
             number = rollups.DIMENSIONS.index(dimension)
             yield from reader.sql(
-                statement, (reader.company, number, grain // HOUR, first // grain, past // grain)
+                statement, (reader.company, number, grain // HOUR, first // grain, past // grain, *labels)
             )
     rest = reader.sql(
         f"SELECT {_column(dimension)}, time / {width}, {IS_RESTRICTED_SQL}, count(*), {_AMOUNT_SUMS}"

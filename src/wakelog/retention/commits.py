@@ -15,13 +15,15 @@ from wakelog.model.problems import Conflict, Unavailable
 from wakelog.model.retention import Action
 from wakelog.model.times import from_millis, timestamp, to_millis
 from wakelog.retention import copies, policy
-from wakelog.retention.steps import Step
+from wakelog.retention.steps import Step, index_entry
 from wakelog.storage import index
 from wakelog.storage.archive.catalog import ArchiveFile
 from wakelog.storage.reader import Reader
 from wakelog.storage.schema.retention import archive_files, retention_runs
 from wakelog.storage.segments import Segment
 from wakelog.storage.transaction import WAKELOG, Transaction
+
+_REINDEXED_AT_ONCE = 1_000
 
 
 class Warrant(NamedTuple):
@@ -73,6 +75,10 @@ def unlist(tx: Transaction, names: list[str]) -> None:
 
 def scrub(tx: Transaction, turn: int, segment: Segment, begun: bool) -> bool:
     _check_turn(tx, turn)
+    seqs = index.empty_if_worn(tx, segment)
+    for start in range(0, len(seqs), _REINDEXED_AT_ONCE):
+        found = rows.hot(tx, seqs[start : start + _REINDEXED_AT_ONCE])
+        index.add(tx, [index_entry(rows.decode_event(json)) for _, _, json, _ in found])
     return index.scrub(tx, segment, begun)
 
 

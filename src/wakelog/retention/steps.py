@@ -49,9 +49,7 @@ def from_hot(reader: Reader, action: Action, seqs: list[int]) -> tuple[Step, lis
             size += len(json)
         seqs = seqs[_READ_AT_ONCE:]
     found = [(event, json) for event, json in found if _applies(action, event)]
-    hot = [
-        (to_millis(event.at), event.seq, event.audit is not None, event_terms(event)) for event, _ in found
-    ]
+    hot = [index_entry(event) for event, _ in found]
     if action == "archive":
         built = build(shelf_for(reader.settings), reader.company, added=found) if found else None
         return Step(hot, built=built), seqs
@@ -70,6 +68,10 @@ def expired_in(reader: Reader, file: ArchiveFile, kept_from: int) -> Step:
 
 def merged(reader: Reader, files: list[ArchiveFile]) -> Step:
     return Step(retired=files, built=build(shelf_for(reader.settings), reader.company, files))
+
+
+def index_entry(event: Event) -> index.Entry:
+    return to_millis(event.at), event.seq, event.audit is not None, event_terms(event)
 
 
 def _without(reader: Reader, action: Action, file: ArchiveFile, selection: str) -> Step:

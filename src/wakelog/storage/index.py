@@ -68,6 +68,17 @@ def thinned(reader: Reader) -> list[Segment]:
     return [Segment(*row) for row in reader.sql(statement, [reader.company])]
 
 
+def empty_if_worn(tx: Transaction, segment: Segment) -> list[int]:
+    """Empties a segment that cannot be scrubbed again, and gives the seqs that must be put back."""
+    ((scrubs,),) = tx.sql(f"SELECT scrubs FROM segments {_THIS_SEGMENT}", segment[:4])
+    if tx.postgres or scrubs < sqlite_index.MOST_SCRUBS:
+        return []
+    positions = tx.sql(*Slice(segment, EVERYTHING, 0, END_OF_TIME << SEQ_BITS).matching(tx))
+    sqlite_index.empty(tx, segment.table)
+    tx.sql(f"UPDATE segments SET scrubs = 0 {_THIS_SEGMENT}", segment[:4])
+    return [segment.place(position).seq for (position,) in positions]
+
+
 def scrub(tx: Transaction, segment: Segment, begun: bool) -> bool:
     """One short step of clearing away what removed events left in a segment. True when it was the last."""
     key, now = segment[:4], to_millis(tx.now)
@@ -78,6 +89,8 @@ def scrub(tx: Transaction, segment: Segment, begun: bool) -> bool:
             tx.sql(f"DROP TABLE {segment.table}")
             tx.sql(f"DELETE FROM segments {_THIS_SEGMENT}", key)
         return True
+    if not begun:
+        tx.sql(f"UPDATE segments SET scrubs = scrubs + 1 {_THIS_SEGMENT}", key)
     if not engine(tx).scrub(tx, segment.table, begun):
         return False
     if engine(tx).newest(tx, segment.table, EVERYTHING, 0, END_OF_TIME << SEQ_BITS, 1):

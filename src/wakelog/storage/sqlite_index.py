@@ -8,6 +8,9 @@ from wakelog.query.words import BREAK
 from wakelog.storage.reader import Reader
 from wakelog.storage.transaction import Transaction
 
+MOST_SCRUBS = 900
+"""Each adds two levels to the index, and SQLite 3.40 calls one of more than 2,000 corrupt."""
+
 _PAGES_A_STEP = 1_000
 
 
@@ -38,6 +41,10 @@ def scrub(tx: Transaction, table: str, begun: bool) -> bool:
     tx.sql(command, ("merge", _PAGES_A_STEP if begun else -_PAGES_A_STEP))
     ((after,),) = tx.sql("SELECT total_changes()")
     return bool(after - before < _PAGES_A_STEP)
+
+
+def empty(tx: Transaction, table: str) -> None:
+    tx.sql(f"INSERT INTO {table} ({table}) VALUES ('delete-all')")
 
 
 def matching(table: str, terms: Node, low: int, high: int) -> tuple[str, list[Any]]:

@@ -37,6 +37,7 @@ segments = company_table(
     Column("latest", BigInteger, nullable=False),
     # When events were last taken out of it. On SQLite their words stay until it is merged.
     Column("thinned", BigInteger),
+    Column("scrubs", Integer, nullable=False, server_default="0"),
 )
 
 # Totals for each hour and each day, by one dimension at a time. No label is written as an empty one.
