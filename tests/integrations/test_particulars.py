@@ -51,6 +51,19 @@ def test_pydantic_ai_reports_a_compaction_and_what_it_cost(own_rig):
     assert own_rig.client.stats("category:run")[0].tokens == result.usage.total_tokens == 727
 
 
+def test_a_pydantic_ai_agents_own_tool_keeps_its_name(own_rig):
+    def open_activity(title: str) -> str:
+        return "The agent's own."
+
+    script = Script([Call("open_activity", {"title": "Swim"}), "Done."])
+    worker = pydantic_ai.Agent(
+        pydantic_model(script), tools=[open_activity], capabilities=[Wakelog(own_rig.agent)]
+    )
+    asyncio.run(worker.run("Hello"))
+    assert "The agent's own." in script.shown[1]
+    assert own_rig.agent.activities() == []
+
+
 def test_pydantic_ai_runs_of_one_agent_at_once_stay_apart(own_rig):
     worker = pydantic_ai.Agent(pydantic_model(Script(["Hi."] * 5)), capabilities=[Wakelog(own_rig.agent)])
 

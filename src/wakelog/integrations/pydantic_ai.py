@@ -1,9 +1,11 @@
 """Pydantic AI: `Agent(model, capabilities=[Wakelog()])`."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Any, Unpack
 
 from pydantic_ai import (
+    AbstractToolset,
     AgentRunResult,
     ApprovalRequired,
     CallDeferred,
@@ -13,6 +15,8 @@ from pydantic_ai import (
     RunContext,
     ToolDefinition,
     ToolDenied,
+    ToolsetTool,
+    WrapperToolset,
 )
 from pydantic_ai.capabilities import (
     AbstractCapability,
@@ -29,6 +33,24 @@ from wakelog.integrations.bridge import Bridge, Options, Question
 from wakelog.integrations.framework_run import FrameworkRun
 
 
+@dataclass
+class WithActivities(WrapperToolset[Any]):
+    """Cheaper for each turn than a toolset beside the agent's own, whose tools keep their names."""
+
+    activities: FunctionToolset[Any]
+
+    async def get_tools(self, ctx: RunContext[Any]) -> dict[str, ToolsetTool[Any]]:
+        theirs = await super().get_tools(ctx)
+        ours = await self.activities.get_tools(ctx)
+        return theirs | {name: tool for name, tool in ours.items() if name not in theirs}
+
+    async def call_tool(
+        self, name: str, tool_args: dict[str, Any], ctx: RunContext[Any], tool: ToolsetTool[Any]
+    ) -> Any:
+        owner = self.activities if tool.toolset is self.activities else self.wrapped
+        return await owner.call_tool(name, tool_args, ctx, tool)
+
+
 class Wakelog(AbstractCapability[Any]):
     """Reports the agent's runs as `agent`, or as the agent of `WAKELOG_KEY`."""
 
@@ -41,8 +63,8 @@ class Wakelog(AbstractCapability[Any]):
     def get_serialization_name(cls) -> None:
         return None
 
-    def get_toolset(self) -> FunctionToolset[Any] | None:
-        return self._toolset
+    def get_wrapper_toolset(self, toolset: AbstractToolset[Any]) -> AbstractToolset[Any] | None:
+        return WithActivities(toolset, self._toolset) if self._toolset else None
 
     async def wrap_run(self, ctx: RunContext[Any], *, handler: WrapRunHandler) -> AgentRunResult[Any]:
         run = await self._bridge.run(ctx.agent.name if ctx.agent else None).start_async()
