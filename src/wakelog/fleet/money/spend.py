@@ -1,4 +1,7 @@
-"""Where the money went since some moment, in the hot store, as far as the caller may know."""
+"""Where the money went since some moment, in the hot store, as far as the caller may know.
+
+A plus before a column keeps SQLite from choosing an index for it.
+"""
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
@@ -22,7 +25,7 @@ Work = Literal["task", "run"]
 
 SPLITS: tuple[Split, ...] = get_args(Split)
 
-# Past this, walking an index that is in order already beats sorting the range.
+# Past this, walking a whole index that is in order beats sorting the range.
 _LONG_RANGE = timedelta(days=10)
 _SUMS = ", ".join(f"CAST(sum({name}) AS bigint)" for name in AMOUNTS)
 
@@ -86,11 +89,12 @@ def dearest(reader: Reader, caller: Caller, since: datetime, work: Work, limit: 
     where, parameters = _visible(reader, caller)
     where, parameters = f"{where} AND time >= ?", [*parameters, to_millis(since)]
     by_work = "charges" if reader.postgres else f"charges INDEXED BY charges_by_{work}"
-    by_time = "charges" if reader.postgres else "charges NOT INDEXED"
+    source, grouped = by_work, str(work)
+    if not reader.postgres and reader.now - since <= _LONG_RANGE:
+        source, grouped = "charges", f"+{work}"
     ranking = reader.sql(
-        f"SELECT {work} FROM {by_work if reader.now - since > _LONG_RANGE else by_time}"
-        f" WHERE {where} AND {work} IS NOT NULL GROUP BY 1"
-        f" HAVING sum(cost_micros) > 0 ORDER BY sum(cost_micros) DESC, 1 LIMIT {limit}",
+        f"SELECT {work} FROM {source} WHERE {where} AND {grouped} IS NOT NULL"
+        f" GROUP BY {grouped} ORDER BY sum(cost_micros) DESC LIMIT {limit}",
         parameters,
     )
     rows = reader.sql_among(
@@ -107,7 +111,9 @@ def dearest(reader: Reader, caller: Caller, since: datetime, work: Work, limit: 
     found = [
         Dear(_share(key, sums), titles.get(task), agent, agents) for key, task, agent, agents, *sums in rows
     ]
-    return sorted(found, key=lambda dear: (-dear.share.cost, dear.share.key))
+    return sorted(
+        (dear for dear in found if dear.share.cost), key=lambda dear: (-dear.share.cost, dear.share.key)
+    )
 
 
 def _visible(reader: Reader, caller: Caller) -> tuple[str, list[Any]]:
@@ -115,7 +121,6 @@ def _visible(reader: Reader, caller: Caller) -> tuple[str, list[Any]]:
         return "company = ?", [reader.company]
     if reader.postgres:
         return "company = ? AND agent = ANY(?)", [reader.company, list(caller.agents)]
-    # The plus keeps SQLite from taking this for a way into an index.
     return f"company = ? AND +agent IN ({', '.join('?' * len(caller.agents))})", [
         reader.company,
         *caller.agents,

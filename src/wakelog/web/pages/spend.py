@@ -24,7 +24,8 @@ LINES_A_PAGE = 100
 
 
 class Dearest(NamedTuple):
-    work: dict[Work, list[Dear]]
+    work: Work
+    found: list[Dear]
     names: dict[str, str]
 
 
@@ -35,10 +36,13 @@ async def spend_page(
     request.caller.require_member("log")
     span = Span.of(range, request.store.clock(), viewer_zone(request))
     # Apart, because the database runs them at once.
-    overview, dearest, budgets = await asyncio.gather(
-        request.read(spending.overview, span, by), request.read(_dearest, span), request.read(pressing)
+    overview, tasks, runs, budgets = await asyncio.gather(
+        request.read(spending.overview, span, by),
+        request.read(_dearest, span, "task"),
+        request.read(_dearest, span, "run"),
+        request.read(pressing),
     )
-    shown: dict[str, Any] = {"overview": overview, "dearest": dearest, "budgets": budgets, "term": term}
+    shown: dict[str, Any] = {"overview": overview, "dearest": [tasks, runs], "budgets": budgets, "term": term}
     return render(
         "spend/overview.html", request.caller, span=span, ranges=RANGES, chosen=range, by=by, **shown
     )
@@ -61,12 +65,9 @@ async def all_spenders_page(
     )
 
 
-def _dearest(reader: Reader, caller: Caller, span: Span) -> Dearest:
-    kinds: tuple[Work, ...] = ("task", "run")
-    work = {kind: spend.dearest(reader, caller, span.since, kind, DEAREST) for kind in kinds}
-    return Dearest(
-        work, agent_names(reader, (one.agent for found in work.values() for one in found if one.agent))
-    )
+def _dearest(reader: Reader, caller: Caller, span: Span, work: Work) -> Dearest:
+    found = spend.dearest(reader, caller, span.since, work, DEAREST)
+    return Dearest(work, found, agent_names(reader, (one.agent for one in found if one.agent)))
 
 
 def _lines(reader: Reader, caller: Caller, span: Span, by: Split) -> list[spending.Line]:
