@@ -72,6 +72,8 @@ def test_an_id_with_other_content_or_from_another_agent_is_a_conflict(company, d
 
 def test_a_long_poll_ends_with_the_answer_or_else_with_its_time(company, designer):
     designer.post("/approvals", {"id": "a", "title": "Ship?"})
+    for wait in ("nan", -1, 301):
+        assert "wait" in designer.refused(400, "GET", "/approvals/a", wait=wait)
     with ThreadPoolExecutor() as pool:
         polls = [pool.submit(who.get, "/approvals/a", wait=25) for who in (designer, company.owner)]
         started = time.monotonic()
@@ -202,3 +204,10 @@ def test_erasing_the_events_takes_their_words_from_the_queue_and_the_inbox(compa
     assert (erased["status"], erased["title"], erased["reason"]) == ("approved", "[archived or erased]", None)
     assert [bool(item["text"]) for item in designer.get("/inbox")["items"]] == [False, True]
     assert "Zanzibar" not in company.page("/approvals", tab="history").text
+
+
+@pytest.mark.parametrize("filler", ["word " * 200, "\n" * 9], ids=["long", "tall"])
+def test_the_queue_says_when_it_shows_only_the_start_of_a_detail(company, designer, filler):
+    designer.post("/approvals", {"id": "a/b", "title": "Ship?", "detail": f"Start{filler}the catch"})
+    listed, whole = company.page("/approvals").text, company.page("/approvals/a%2Fb").text
+    assert ("Read the rest" in listed, "the catch" in listed, "the catch" in whole) == (True, False, True)

@@ -227,3 +227,8 @@ def test_bad_terms_are_refused_by_name(company, designer):
     path = budget(company, id="b")
     company.owner.refused(409, "POST", "/budgets", {"id": "b", "limit_usd": 2})
     assert "amount_usd" in company.owner.refused(400, "POST", f"{path}/top-up", {"amount_usd": 0})
+
+
+def test_a_budget_for_a_team_with_no_agents_says_so(company, designer):
+    pages = [company.page("/spend" + budget(company, team=team)).text for team in ("growth", "grwoth")]
+    assert ["No agent is in the team" in page for page in pages] == [False, True]

@@ -42,6 +42,7 @@ async def budget_page(request: Visit, id: FromPath[str]) -> Response[str]:
     q = f"category:budget,admin {term('payload.budget', id)}"
     history = await newest_rows(request, q, limit=20)
     shown: dict[str, Any] = {"row": row, "q": q, "history": history, "suggested": _suggested_top_up(budget)}
+    shown["deserted"] = budget.team and await request.read(_has_no_agents, budget.team)
     return render("spend/budget.html", request.caller, zone=viewer_zone(request), **shown)
 
 
@@ -68,6 +69,13 @@ def _choices(reader: Reader, caller: Caller) -> dict[str, Any]:
     if caller.agents is not None:
         return {"agent": suggestions(agents, working, agents.c.id.in_(caller.agents))}
     return {"company": [], "team": suggestions(teams, ~teams.c.merged), "agent": suggestions(agents, working)}
+
+
+def _has_no_agents(reader: Reader, caller: Caller, team: str) -> bool:
+    return (
+        reader.first(reader.select(agents, agents.c.team == team, agents.c.retired.is_(None)).limit(1))
+        is None
+    )
 
 
 def _suggested_top_up(budget: Budget) -> Decimal:
