@@ -11,6 +11,7 @@ from wakelog.fleet.approvals import deciding as approvals
 from wakelog.fleet.conversations.messages import announce_keys
 from wakelog.fleet.inbox import schedules
 from wakelog.fleet.money import coverage, meters, prices
+from wakelog.intake.otlp import traces
 from wakelog.log.append import append_recorded
 from wakelog.log.charges import add_charges
 from wakelog.log.titles import complete_titles
@@ -49,6 +50,7 @@ DEADLINES = [
     Deadline("budgets", "period_end", meters.roll_over),
     Deadline("trigger_ids", "expires"),
     Deadline("schedules", "next_at", schedules.fire),
+    Deadline("traces", "due", traces.settle),
 ]
 
 SERVICES: list[Callable[[Store], Coroutine[Any, Any, None]]] = [

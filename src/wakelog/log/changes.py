@@ -17,6 +17,7 @@ from wakelog.storage.store import Store
 _NEEDED = {
     "events": "log",
     "retention": "manage",
+    "arrivals": "manage",
     "activities": "activities",
     "approvals": "log",
     "messages": "message",

@@ -1,0 +1,107 @@
+"""OTLP's two encodings. The JSON types have protobuf's field names, so that one reader serves both."""
+
+from typing import Any
+
+import msgspec
+from google.protobuf.json_format import MessageToJson
+from google.protobuf.message import DecodeError
+from msgspec import Struct, field
+from opentelemetry.proto.collector.trace.v1 import trace_service_pb2 as service
+
+from wakelog.model.problems import BadInput
+
+PROTOBUF = "application/x-protobuf"
+JSON = "application/json"
+
+
+class Message(Struct, rename="camel", gc=False):
+    pass
+
+
+class Value(Message):
+    string_value: str = ""
+    int_value: int = 0
+    double_value: float = 0.0
+
+
+class Attribute(Message):
+    key: str = ""
+    value: Value | None = None
+
+
+class Status(Message):
+    code: int | str = 0
+    message: str = ""
+
+
+class SpanEvent(Message):
+    name: str = ""
+    attributes: list[Attribute] = field(default_factory=list)
+
+
+class SentSpan(Message):
+    trace_id: str = ""
+    span_id: str = ""
+    parent_span_id: str | None = None
+    flags: int = 0
+    name: str = ""
+    start_time_unix_nano: int = 0
+    end_time_unix_nano: int = 0
+    attributes: list[Attribute] = field(default_factory=list)
+    events: list[SpanEvent] = field(default_factory=list)
+    status: Status | None = None
+
+
+class Scope(Message):
+    name: str = ""
+
+
+class ScopeSpans(Message):
+    scope: Scope | None = None
+    spans: list[SentSpan] = field(default_factory=list)
+
+
+class Resource(Message):
+    attributes: list[Attribute] = field(default_factory=list)
+
+
+class ResourceSpans(Message):
+    resource: Resource | None = None
+    scope_spans: list[ScopeSpans] = field(default_factory=list)
+
+
+class Export(Message):
+    resource_spans: list[ResourceSpans] = field(default_factory=list)
+
+
+# Not strict, because 64-bit numbers are written as strings.
+_decode_json = msgspec.json.Decoder(Export, strict=False).decode
+
+
+def decode(body: bytes, media_type: str) -> Export:
+    try:
+        export: Any = (
+            _decode_json(body) if media_type == JSON else service.ExportTraceServiceRequest.FromString(body)
+        )
+    except (DecodeError, msgspec.DecodeError) as error:
+        raise BadInput(f"The body is not an OTLP trace export in {media_type}: {error}.") from None
+    return export  # type: ignore[no-any-return]
+
+
+def hex_id(id: bytes | str | None) -> str:
+    """Empty if it is missing or all zeros."""
+    digits = id.hex() if isinstance(id, bytes) else (id or "").lower()
+    return digits if digits.strip("0") else ""
+
+
+def reply(media_type: str, rejected: int, why: str) -> bytes:
+    message = service.ExportTraceServiceResponse()
+    if why:
+        message.partial_success.rejected_spans = rejected
+        message.partial_success.error_message = why
+    return MessageToJson(message, indent=None).encode() if media_type == JSON else message.SerializeToString()
+
+
+def refusal(detail: str) -> bytes:
+    """A `google.rpc.Status` with only its message, which is field 2 here too."""
+    return service.ExportTracePartialSuccess(error_message=detail).SerializeToString()
