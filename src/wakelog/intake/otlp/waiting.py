@@ -4,6 +4,7 @@ from bisect import bisect_left
 from itertools import pairwise
 
 from wakelog.intake.otlp.runs import Run, Shape
+from wakelog.intake.otlp.spans import Span
 
 IN_DOUBT_MS = 3_000
 WITH_A_GAP_MS = 30_000
