@@ -3,7 +3,7 @@
 import os
 import signal
 import sys
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 
 if sys.platform == "win32":
@@ -18,7 +18,7 @@ if sys.platform == "win32":
         finally:
             signal.signal(signal.SIGINT, before)
 
-    def run_child(command: Sequence[str], environment: Mapping[str, str]) -> int:
+    def run_child(command: list[str], environment: Mapping[str, str]) -> int:
         return subprocess.call(command, env=environment)
 
 else:
@@ -42,7 +42,7 @@ else:
             signal.pthread_sigmask(signal.SIG_SETMASK, mask)
             signal.signal(signal.SIGCHLD, on_child)
 
-    def run_child(command: Sequence[str], environment: Mapping[str, str]) -> int:
+    def run_child(command: list[str], environment: Mapping[str, str]) -> int:
         """The exit status, or the negated number of the signal that ended it."""
         child = os.posix_spawnp(command[0], command, environment, setsigmask=(), setsigdef=IGNORED_BY_PYTHON)
         while True:

@@ -39,7 +39,7 @@ def _check(event: Ready, seen: sqlite3.Connection) -> bool:
     """Whether it is the first in the file with its id."""
     report = read_report(event.json, system_clock(), importing=True)
     category_and_verb(report.type)
-    content = digest(report, report.time and to_millis(report.time))
+    content = digest(report, to_millis(report.time) if report.time else None)
     if seen.execute("INSERT OR IGNORE INTO seen VALUES (?, ?, ?)", (report.id, content, event.line)).rowcount:
         return True
     earlier, line = seen.execute("SELECT digest, line FROM seen WHERE id = ?", (report.id,)).fetchone()
