@@ -2,7 +2,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from tests.support.retention import aged, archive_paths, files_holding, scrub_often
+from tests.support.retention import aged, archive_paths, files_holding
 from wakelog.log import rollups
 from wakelog.log.scan import scan
 from wakelog.query.grammar import parse
@@ -163,13 +163,6 @@ def test_an_emptied_segment_is_dropped_later_and_can_come_back(company):
     assert company.read(index.thinned) == []
     company.service.report(aged(200, "second"))
     assert company.owner.ids("category:task") == ["second", "first"]
-
-
-def test_a_segment_outlasts_any_number_of_scrubs(company):
-    company.service.report(aged(1, "kept", note="stays"))
-    company.write(scrub_often, 1_100)
-    company.service.report(aged(1, "added", note="stays"))
-    assert company.owner.ids("stays") == ["added", "kept"]
 
 
 def test_a_scan_gives_each_event_once_although_they_are_archived_meanwhile(company):

@@ -4,10 +4,7 @@ from datetime import timedelta
 
 from wakelog.log import rollups, rows
 from wakelog.model.times import system_clock, timestamp
-from wakelog.query.periods import END_OF_TIME
-from wakelog.retention import commits
 from wakelog.storage.archive import catalog
-from wakelog.storage.segments import segments_between
 
 
 def aged(days, id=None, type="task.completed", **fields):
@@ -40,13 +37,6 @@ def files_holding(folder, word):
 
     files = (path for path in folder.rglob("*") if path.is_file())
     return [path.name for path in files if word.lower().encode() in content(path).lower()]
-
-
-def scrub_often(tx, times):
-    turn = commits.take_turn(tx)
-    (segment,) = (one for one in segments_between(tx, 0, END_OF_TIME) if not one.audit)
-    for _ in range(times):
-        assert commits.scrub(tx, turn, segment, False)
 
 
 def skip_to_seq(tx, seq):

@@ -75,11 +75,12 @@ def unlist(tx: Transaction, names: list[str]) -> None:
 
 def scrub(tx: Transaction, turn: int, segment: Segment, begun: bool) -> bool:
     _check_turn(tx, turn)
-    seqs = index.empty_if_worn(tx, segment)
+    if (seqs := index.scrub(tx, segment, begun)) is None:
+        return False
     for start in range(0, len(seqs), _REINDEXED_AT_ONCE):
         found = rows.hot(tx, seqs[start : start + _REINDEXED_AT_ONCE])
         index.add(tx, [index_entry(rows.decode_event(json)) for _, _, json, _ in found])
-    return index.scrub(tx, segment, begun)
+    return True
 
 
 def note_traces(tx: Transaction, left: bool) -> None:

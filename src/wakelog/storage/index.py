@@ -25,6 +25,7 @@ class Engine(Protocol):
     def add(self, tx: Transaction, table: str, rows: list[tuple[int, str]]) -> None: ...
     def remove(self, tx: Transaction, table: str, rows: list[tuple[int, str]]) -> None: ...
     def scrub(self, tx: Transaction, table: str, begun: bool) -> bool: ...
+    def start_again(self, tx: Transaction, table: str, scrubs: int) -> list[int] | None: ...
     def matching(self, table: str, terms: Node, low: int, high: int) -> tuple[str, list[Any]]: ...
     def newest(
         self, reader: Reader, table: str, terms: Node, low: int, high: int, limit: int
@@ -68,37 +69,33 @@ def thinned(reader: Reader) -> list[Segment]:
     return [Segment(*row) for row in reader.sql(statement, [reader.company])]
 
 
-def empty_if_worn(tx: Transaction, segment: Segment) -> list[int]:
-    """Empties a segment that cannot be scrubbed again, and gives the seqs that must be put back."""
-    ((scrubs,),) = tx.sql(f"SELECT scrubs FROM segments {_THIS_SEGMENT}", segment[:4])
-    if tx.postgres or scrubs < sqlite_index.MOST_SCRUBS:
-        return []
-    positions = tx.sql(*Slice(segment, EVERYTHING, 0, END_OF_TIME << SEQ_BITS).matching(tx))
-    sqlite_index.empty(tx, segment.table)
-    tx.sql(f"UPDATE segments SET scrubs = 0 {_THIS_SEGMENT}", segment[:4])
-    return [segment.place(position).seq for (position,) in positions]
+def scrub(tx: Transaction, segment: Segment, begun: bool) -> list[int] | None:
+    """One short step of clearing away what removed events left in a segment.
 
-
-def scrub(tx: Transaction, segment: Segment, begun: bool) -> bool:
-    """One short step of clearing away what removed events left in a segment. True when it was the last."""
-    key, now = segment[:4], to_millis(tx.now)
-    ((latest, thinned_at),) = tx.sql(f"SELECT latest, thinned FROM segments {_THIS_SEGMENT}", key)
+    None until the last, which gives the seqs of any events that the caller must index again.
+    """
+    key, now, table = segment[:4], to_millis(tx.now), segment.table
+    ((latest, thinned_at, scrubs),) = tx.sql(
+        f"SELECT latest, thinned, scrubs FROM segments {_THIS_SEGMENT}", key
+    )
     if latest < 0:
         # A PostgreSQL snapshot does not keep a dropped table, so it waits until no reader knows of it.
         if now - thinned_at > _EMPTY_FOR_MILLIS:
-            tx.sql(f"DROP TABLE {segment.table}")
+            tx.sql(f"DROP TABLE {table}")
             tx.sql(f"DELETE FROM segments {_THIS_SEGMENT}", key)
-        return True
+        return []
     if not begun:
         tx.sql(f"UPDATE segments SET scrubs = scrubs + 1 {_THIS_SEGMENT}", key)
-    if not engine(tx).scrub(tx, segment.table, begun):
-        return False
-    if engine(tx).newest(tx, segment.table, EVERYTHING, 0, END_OF_TIME << SEQ_BITS, 1):
+    if not engine(tx).scrub(tx, table, begun):
+        return None
+    if engine(tx).newest(tx, table, EVERYTHING, 0, END_OF_TIME << SEQ_BITS, 1):
         tx.sql(f"UPDATE segments SET thinned = NULL {_THIS_SEGMENT}", key)
     else:
         emptied = "earliest = ?, latest = -1, thinned = ?"
         tx.sql(f"UPDATE segments SET {emptied} {_THIS_SEGMENT}", (END_OF_TIME, now, *key))
-    return True
+    if (positions := engine(tx).start_again(tx, table, scrubs)) is not None:
+        tx.sql(f"UPDATE segments SET scrubs = 0 {_THIS_SEGMENT}", key)
+    return [segment.place(position).seq for position in positions or ()]
 
 
 def slices(reader: Reader, query: Node) -> Iterator[Slice]:

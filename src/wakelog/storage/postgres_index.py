@@ -36,6 +36,10 @@ def scrub(tx: Transaction, table: str, begun: bool) -> bool:
     return True
 
 
+def start_again(tx: Transaction, table: str, scrubs: int) -> list[int] | None:
+    return None
+
+
 def matching(table: str, terms: Node, low: int, high: int) -> tuple[str, list[Any]]:
     condition, parameters = _condition(terms)
     statement = f"SELECT position FROM {table} WHERE position >= ? AND position < ? AND {condition}"

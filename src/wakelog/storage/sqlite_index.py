@@ -3,14 +3,13 @@
 from typing import Any
 
 from wakelog.query.terms import EVERY_EVENT, MARKS
-from wakelog.query.tree import And, Node, Not, Or, Phrase, depth, negate
+from wakelog.query.tree import EVERYTHING, And, Node, Not, Or, Phrase, depth, negate
 from wakelog.query.words import BREAK
 from wakelog.storage.reader import Reader
 from wakelog.storage.transaction import Transaction
 
-MOST_SCRUBS = 900
-"""Each adds two levels to the index, and SQLite 3.40 calls one of more than 2,000 corrupt."""
-
+_MOST_SCRUBS = 900
+_FEW_EVENTS = 1_000
 _PAGES_A_STEP = 1_000
 
 
@@ -30,21 +29,28 @@ def remove(tx: Transaction, table: str, rows: list[tuple[int, str]]) -> None:
 
 
 def scrub(tx: Transaction, table: str, begun: bool) -> bool:
-    """FTS5 keeps a removed event's words until all the pieces of its index are merged into one."""
-    command = f"INSERT INTO {table} ({table}, rank) VALUES (?, ?)"
+    """FTS5 keeps a removed event's words until all the pieces of its index are merged at a new top level."""
     if not begun:
-        # It declines to merge an index that is in one piece already, so make a second.
-        for change in (add, remove):
-            change(tx, table, [(-1, BREAK)])
-        tx.sql(command, ("usermerge", 2))
-    ((before,),) = tx.sql("SELECT total_changes()")
-    tx.sql(command, ("merge", _PAGES_A_STEP if begun else -_PAGES_A_STEP))
-    ((after,),) = tx.sql("SELECT total_changes()")
-    return bool(after - before < _PAGES_A_STEP)
+        # It takes pieces that are all on one level to be merged already, so put some on two.
+        tx.sql(f"INSERT INTO {table} ({table}, rank) VALUES ('usermerge', 2)")
+        _add_a_piece(tx, table)
+        _merge(tx, table, _PAGES_A_STEP)
+        _add_a_piece(tx, table)
+    return _merge(tx, table, _PAGES_A_STEP if begun else -_PAGES_A_STEP) < _PAGES_A_STEP
 
 
-def empty(tx: Transaction, table: str) -> None:
+def start_again(tx: Transaction, table: str, scrubs: int) -> list[int] | None:
+    """Empties an index that merging does not serve, and gives the positions that it held.
+
+    A tiny one cannot be spread over two levels. And each scrub adds two levels, of which SQLite 3.40 can
+    read no more than 2,000.
+    """
+    statement, parameters = matching(table, EVERYTHING, 0, (1 << 63) - 1)
+    if scrubs < _MOST_SCRUBS and tx.sql(f"{statement} LIMIT 1 OFFSET {_FEW_EVENTS}", parameters):
+        return None
+    positions = [position for (position,) in tx.sql(statement, parameters)]
     tx.sql(f"INSERT INTO {table} ({table}) VALUES ('delete-all')")
+    return positions
 
 
 def matching(table: str, terms: Node, low: int, high: int) -> tuple[str, list[Any]]:
@@ -58,6 +64,18 @@ def newest(reader: Reader, table: str, terms: Node, low: int, high: int, limit: 
     return [
         position for (position,) in reader.sql(f"{statement} ORDER BY rowid DESC LIMIT {limit}", parameters)
     ]
+
+
+def _add_a_piece(tx: Transaction, table: str) -> None:
+    for change in (add, remove):
+        change(tx, table, [(-1, BREAK)])
+
+
+def _merge(tx: Transaction, table: str, pages: int) -> int:
+    """How many pages it wrote, or more. A negative number starts a merge of everything."""
+    ((before,),) = tx.sql("SELECT total_changes()")
+    tx.sql(f"INSERT INTO {table} ({table}, rank) VALUES ('merge', ?)", [pages])
+    return int(tx.sql("SELECT total_changes()")[0][0] - before)
 
 
 def _expression(node: Node) -> str:
