@@ -4,7 +4,9 @@ import pytest
 
 from tests.support.activities import opened, started, talk
 from tests.support.retention import aged, files_holding, sign_off
+from tests.support.site import eventually
 from wakelog.log import rollups
+from wakelog.retention import runs, signoffs
 from wakelog.storage import slack, sqlite_index
 
 SECRET = "hunter2zyxxq"
@@ -101,6 +103,37 @@ def test_an_erased_event_keeps_its_id_seq_time_and_type_and_is_still_a_duplicate
     assert company.service.report(*events)["duplicates"] == 2
     (total,) = company.owner.get("/stats", q="category:task")["items"]
     assert (total["count"], total["cost_usd"]) == (2, "0")
+
+
+def test_a_stream_that_resumes_is_not_served_the_text_from_memory(company):
+    with company.owner.stream() as open_stream:
+        lines = open_stream.iter_lines()
+        company.service.report(aged(0, "leak", note=SECRET))
+        assert any(SECRET in line for line in lines)
+        seq = company.owner.get("/events/leak")["seq"]
+        sign_off(company, "erase", SECRET)
+        with company.owner.stream(after=seq - 1) as resumed:
+            assert '"erased":true' in next(line for line in resumed.iter_lines() if '"leak"' in line)
+
+
+def test_an_approval_that_was_interrupted_is_finished_unasked(new_site):
+    site = new_site()
+    company = site.new_company()
+    company.service.report(aged(0, note=SECRET))
+    id = request(company.owner)["id"]
+    company.write(signoffs.approve, company.owner.caller, id)
+    site.clock.advance(minutes=1)
+    site.run(runs.run_due(site.store))
+    assert eventually(lambda: company.owner.get(f"/signoffs/{id}")["status"] == "done")
+    assert company.owner.ids(SECRET) == []
+
+
+def test_the_largest_events_are_archived_and_erased(company):
+    events = [aged(100, f"e{n}", note=f"{SECRET} {n} " + 'é\0"退' * 15_000) for n in range(3)]
+    company.service.report(*events)
+    assert company.owner.post("/retention/run")["archived"] == 3
+    sign_off(company, "erase", "id:e1")
+    assert [event["note"] for event in company.owner.search(SECRET)] == [events[2]["note"], events[0]["note"]]
 
 
 def test_the_record_of_a_purge_can_never_be_removed(company):

@@ -75,10 +75,7 @@ def last_seq(reader: Reader) -> int:
 
 def json_by_seq(reader: Reader, seqs: Iterable[int]) -> dict[int, tuple[bytes, bool]]:
     """Each hot event's JSON, and whether it is an audit entry."""
-    statement = "SELECT seq, body, audit FROM events WHERE company = ? AND seq {among}"
-    rows = reader.sql_among(statement, [reader.company], seqs)
-    unpack = bodies.unpack
-    return {seq: (unpack(body), audit is not None) for seq, body, audit in rows}
+    return {seq: (json, audit) for seq, _, json, audit in hot(reader, seqs)}
 
 
 def hot(reader: Reader, seqs: Iterable[int]) -> list[tuple[int, int, bytes, bool]]:

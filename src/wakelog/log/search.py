@@ -83,9 +83,10 @@ def newest(reader: Reader, query: Node, limit: int, before: Place | None = None)
 
 
 def newest_hot(reader: Reader, query: Node, limit: int, before: Place | None = None) -> list[Hit]:
-    places = index.newest(reader, query, limit, before)
-    stored = rows.json_by_seq(reader, [place.seq for place in places])
-    return [Hit(place, *stored[place.seq]) for place in places]
+    places = {place.seq: place for place in index.newest(reader, query, limit, before)}
+    return sorted(
+        [Hit(places[seq], json, audit) for seq, _, json, audit in rows.hot(reader, places)], reverse=True
+    )
 
 
 def by_id(reader: Reader, id: str) -> Hit | None:

@@ -63,6 +63,9 @@ class Tail:
         missing = self.end - seq
         return [] if missing <= 0 else self._entries[-missing:] if missing <= len(self._entries) else None
 
+    def forget(self) -> None:
+        self._entries = []
+
     def wait(self) -> asyncio.Future[None]:
         """Until there are new events, a credential has changed, or a few seconds have passed."""
         self._waiting.append(asyncio.get_running_loop().create_future())
@@ -107,6 +110,12 @@ class Tails:
     def __init__(self, store: Store) -> None:
         self._store = store
         self._running: dict[int, Tail] = {}
+        # An event that was erased must not be served from memory.
+        store.signals.on("retention", self._forget)
+
+    def _forget(self) -> None:
+        for tail in self._running.values():
+            tail.forget()
 
     @contextmanager
     def follow(self, company: int, last_seq: int) -> Iterator[Tail]:

@@ -7,7 +7,7 @@ from contextlib import suppress
 from datetime import timedelta
 from functools import partial
 
-from sqlalchemy import select
+from sqlalchemy import exists, select
 
 from wakelog.access import Caller
 from wakelog.log.retention_status import INTERVAL
@@ -22,7 +22,7 @@ from wakelog.storage.archive.catalog import ArchiveFile
 from wakelog.storage.archive.shelf import shelf_for
 from wakelog.storage.reader import INSTALL, Reader
 from wakelog.storage.schema.companies import companies
-from wakelog.storage.schema.retention import retention_runs
+from wakelog.storage.schema.retention import retention_runs, signoffs
 from wakelog.storage.segments import Place
 from wakelog.storage.store import Store
 from wakelog.storage.transaction import Transaction
@@ -62,7 +62,7 @@ async def run_due(store: Store) -> None:
         with suppress(Problem):
             async with begin(store, company, wait=False) as job:
                 # Another node may have done it since.
-                if await store.read(INSTALL, _due_companies, company):
+                if company in await store.read(INSTALL, _due_companies):
                     await _run(job)
 
 
@@ -159,14 +159,18 @@ def _cooled(reader: Reader, before: Place | None) -> list[Place]:
     return index.newest(reader, cooled, steps.HOT_EVENTS, before)
 
 
-def _due_companies(reader: Reader, only: int | None = None) -> list[int]:
+def _due_companies(reader: Reader) -> list[int]:
     due = retention_runs.c.due
     first_is_due = due.is_(None) & (companies.c.created <= reader.now - INTERVAL)
+    interrupted = exists().where(
+        signoffs.c.company == companies.c.company,
+        signoffs.c.status == "approved",
+        signoffs.c.decided <= reader.now - timedelta(seconds=_CHECK_SECONDS),
+    )
+    can_go_on = retention_runs.c.failed.is_(None) & ~companies.c.legal_hold
     both = companies.outerjoin(retention_runs, companies.c.company == retention_runs.c.company)
-    statement = select(companies.c.company).select_from(both).where(first_is_due | (due <= reader.now))
-    return [
-        row.company for row in reader.all(statement.where(companies.c.company == only) if only else statement)
-    ]
+    wanted = first_is_due | (due <= reader.now) | interrupted & can_go_on
+    return [row.company for row in reader.all(select(companies.c.company).select_from(both).where(wanted))]
 
 
 def _note_start(tx: Transaction) -> None:
