@@ -7,6 +7,7 @@ from wakelog.audit import tree
 from wakelog.fleet.activities import deadlines as activity_deadlines
 from wakelog.fleet.agents.holds import held_agents
 from wakelog.fleet.agents.tracking import complete_and_track
+from wakelog.fleet.alerts import delivery, webhooks
 from wakelog.fleet.approvals import deciding as approvals
 from wakelog.fleet.conversations.messages import announce_keys
 from wakelog.fleet.inbox import schedules
@@ -35,6 +36,7 @@ RULES = Rules(
         add_charges,
         meters.count_spend,
         coverage.hold_newcomers,
+        webhooks.end_with_their_creators,
     ],
     held_agents=held_agents,
     status_listeners=[
@@ -55,5 +57,6 @@ DEADLINES = [
 
 SERVICES: list[Callable[[Store], Coroutine[Any, Any, None]]] = [
     run_hourly,
+    delivery.deliver_forever,
 ]
 """Each runs on every node for as long as it serves."""

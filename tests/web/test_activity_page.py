@@ -10,9 +10,9 @@ from zoneinfo import ZoneInfo
 import pytest
 
 from tests.support.pages import listed, sentences, words
+from wakelog.log.wordings import WORDINGS
 from wakelog.query.grammar import parse
 from wakelog.web.explorer.histogram import MOST_BARS, histogram
-from wakelog.web.explorer.wordings import WORDINGS
 
 HUMAN = {"kind": "human", "id": "operator-3"}
 

@@ -22,6 +22,8 @@ _NEEDED = {
     "approvals": "log",
     "messages": "message",
     "spend": "log",
+    "queries": "log",
+    "webhooks": "manage",
     "budgets": "log",
     "budget_removals": "log",
 }

@@ -9,6 +9,7 @@ import msgspec
 from wakelog.access import Caller
 from wakelog.log import search
 from wakelog.log.scope import visible_to
+from wakelog.log.sentences import Piece, amount, text_in, value_of
 from wakelog.log.stats import totals
 from wakelog.model.events import Event, encode
 from wakelog.query.tree import EVERYTHING, IS_ARCHIVED, IS_AUDIT, IS_USAGE, Field, all_of, any_of, negate
@@ -16,7 +17,7 @@ from wakelog.query.words import fold
 from wakelog.storage.reader import Reader
 from wakelog.web import formats
 from wakelog.web.explorer.rows import rows_for
-from wakelog.web.explorer.sentences import Piece, Row, amount, text_in, value_of
+from wakelog.web.explorer.sentences import Row
 
 MOST_LINKED_BYTES = 20_000
 ENDINGS = ("task.completed", "task.failed", "task.cancelled", "run.ended", "run.killed")

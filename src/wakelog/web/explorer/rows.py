@@ -5,11 +5,11 @@ from typing import NamedTuple
 
 from wakelog.access import Caller
 from wakelog.log import search
-from wakelog.log.names import names_of
+from wakelog.log.sentences import names_in
 from wakelog.model import limits
 from wakelog.model.events import Event
 from wakelog.storage.reader import Reader
-from wakelog.web.explorer.sentences import Row, text_in
+from wakelog.web.explorer.sentences import Row
 from wakelog.web.rendering import viewer_zone
 from wakelog.web.visit import Visit
 
@@ -35,7 +35,5 @@ async def newest_rows(request: Visit, q: str, limit: int = limits.PAGE_DEFAULT) 
 
 def rows_for(reader: Reader, caller: Caller, events: Iterable[Event]) -> list[Row]:
     events = list(events)
-    named = [id for event in events for id in (event.agent, event.actor.id)]
-    named += [text_in(event.payload, key) for event in events for key in ("to", "member")]
-    names = names_of(reader, caller, named)
+    names = names_in(reader, caller, events)
     return [Row(event, names) for event in events]

@@ -5,8 +5,9 @@ from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from typing import Any, NamedTuple
 
+from wakelog.log.sentences import amount, text_in
 from wakelog.model.events import Event
-from wakelog.web.explorer.sentences import Row, amount, text_in
+from wakelog.web.explorer.sentences import Row
 from wakelog.web.timeline.family import OPENINGS, Work
 
 OPEN_STATUSES = ("created", "assigned", "running", "paused")

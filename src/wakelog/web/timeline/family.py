@@ -5,13 +5,13 @@ from datetime import timedelta
 from typing import Literal, NamedTuple
 
 from wakelog.log import search
+from wakelog.log.sentences import text_in
 from wakelog.model.events import Event
 from wakelog.model.problems import NotFound
 from wakelog.model.times import to_millis
 from wakelog.query.tree import EVERYTHING, IS_ARCHIVED, Field, Node, Since, all_of, any_of, negate
 from wakelog.query.words import fold
 from wakelog.storage.archive.catalog import may_reach
-from wakelog.web.explorer.sentences import text_in
 from wakelog.web.visit import Visit
 
 MOST_EVENTS = 400

@@ -8,6 +8,7 @@ from decimal import Decimal
 from wakelog.access import Caller
 from wakelog.log import search
 from wakelog.log.scope import visible_to
+from wakelog.log.sentences import text_in
 from wakelog.log.stats import totals
 from wakelog.model.events import Event
 from wakelog.model.stats import Total
@@ -16,7 +17,7 @@ from wakelog.query.tree import IS_AUDIT, IS_USAGE, Field, Node, OfAgent, Since, 
 from wakelog.storage.reader import Reader
 from wakelog.web.explorer.queries import term
 from wakelog.web.explorer.rows import rows_for
-from wakelog.web.explorer.sentences import Row, text_in
+from wakelog.web.explorer.sentences import Row
 from wakelog.web.timeline.branches import Branch, arrange, tool_calls
 from wakelog.web.timeline.family import Family, Kind
 

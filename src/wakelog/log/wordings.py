@@ -1,4 +1,4 @@
-"""The sentence and icon for each kind of event.
+"""The sentence for each kind of event.
 
 A wording is found by `type:status`, else by `type`. A part in square brackets is left out when a value
 in it is missing. `{payload.KEY}` is that key's text.
@@ -71,6 +71,16 @@ WORDINGS = {
     "admin.signoff_requested": "{actor} asked for a sign-off[ to {payload.action}][: {count.count} in all]",
     "admin.signoff_approved": "{actor} approved a sign-off[ to {payload.action}][: {count.count} in all]",
     "admin.signoff_declined": "{actor} declined a sign-off[ to {payload.action}]",
+    "admin.query_changed": "{actor} changed the saved query[ {payload.name}]",
+    "admin.thresholds_changed": "{actor} changed the thresholds for attention",
+    "admin.webhook_skipped": "{actor} skipped an event of the webhook[ {payload.name}]",
+    "attention.agent_error": "{agent} is in error",
+    "attention.agent_silent": "{agent} is awake but has been silent[ for {duration}]",
+    "attention.agent_looping": "{agent} keeps waking without doing any work",
+    "attention.activity_overdue": "An activity of {agent} is overdue",
+    "attention.retention_failing": "Retention is failing",
+    "attention.webhook_failing": "Deliveries to the webhook[ {payload.name}] are failing",
+    "webhook.test": "{actor} sent a test message from Wakelog",
     "audit.created": "{actor} added an audit entry",
     "audit.amended": "{actor} amended an audit entry",
     "audit.purged": "{actor} removed events from the log[: {count.count} in all]",
@@ -86,21 +96,3 @@ CATEGORY_WORDINGS = {
     "admin": "{actor} {deed}[ {object}][ for {helper}]",
 }
 ANY_WORDING = "{actor} reported {type}[ on {title}]"
-
-ICONS = {
-    "activity": "list-checks",
-    "admin": "settings",
-    "agent": "bot",
-    "approval": "stamp",
-    "attention": "bell",
-    "audit": "shield-check",
-    "budget": "wallet",
-    "credential": "key-round",
-    "delegation": "git-branch",
-    "deployment": "rocket",
-    "lifecycle": "zap",
-    "run": "play",
-    "task": "circle-dashed",
-    "team": "users",
-    "workflow": "workflow",
-}

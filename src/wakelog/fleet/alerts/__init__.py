@@ -1,0 +1,1 @@
+"""Saved queries, and the webhooks that they feed."""
