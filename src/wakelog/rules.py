@@ -12,6 +12,7 @@ from wakelog.fleet.approvals import deciding as approvals
 from wakelog.fleet.conversations.messages import announce_keys
 from wakelog.fleet.inbox import schedules
 from wakelog.fleet.money import coverage, meters, prices
+from wakelog.intake.claude_code import runs as hook_runs
 from wakelog.intake.otlp import traces
 from wakelog.log.append import append_recorded
 from wakelog.log.charges import add_charges
@@ -53,6 +54,7 @@ DEADLINES = [
     Deadline("trigger_ids", "expires"),
     Deadline("schedules", "next_at", schedules.fire),
     Deadline("traces", "due", traces.settle),
+    Deadline("hook_runs", "due", hook_runs.give_up),
 ]
 
 SERVICES: list[Callable[[Store], Coroutine[Any, Any, None]]] = [

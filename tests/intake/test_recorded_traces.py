@@ -43,8 +43,10 @@ def test_a_restart_loses_nothing_even_when_the_root_came_first(new_site):
     for _, company, spans in cases:
         send(company.service, spans[: len(spans) // 2])
     site.restart()
-    for name, company, spans in cases:
+    for _, company, spans in cases:
         send(company.service, spans[len(spans) // 2 :])
+    wait_out(site, seconds=4)
+    for name, company, _ in cases:
         assert summary(company) == truth(name)
 
 

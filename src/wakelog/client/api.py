@@ -24,6 +24,9 @@ Params = Mapping[str, Any]
 
 CONNECT_SECONDS = 5.0
 REPLY_SECONDS = 60.0
+USER_AGENT = "wakelog-python"
+
+_INTRODUCTION = {"user-agent": USER_AGENT}
 LONG_POLL_SECONDS = 25.0
 LONGEST_PAUSE = 5.0
 
@@ -56,7 +59,7 @@ class Api:
                 f"{self.address.url}{API}/{path.removeprefix(API).lstrip('/')}",
                 params={name: value for name, value in (params or {}).items() if value is not None} or None,
                 content=content,
-                headers={"authorization": f"Bearer {self.address.key}", **(headers or {})},
+                headers={"authorization": f"Bearer {self.address.key}", **_INTRODUCTION, **(headers or {})},
                 timeout=httpx.Timeout(timeout, connect=min(CONNECT_SECONDS, timeout or CONNECT_SECONDS)),
             ) as (response, pieces):
                 if not response.is_success:

@@ -19,7 +19,6 @@ Way = Literal[
 
 # These send through the Python client, whose spool mixes them, so only the events tell them apart.
 _CLIENT_MARKS: dict[Way, bytes] = {
-    "python": b"",
     "pydantic-ai": b'"framework":"pydantic-ai"',
     "openai-agents": b'"framework":"openai-agents"',
     "langgraph": b'"framework":"langgraph"',
@@ -35,17 +34,16 @@ class Arrivals:
         self._store = store
         self._noted: set[tuple[int, Way]] = set()
 
-    async def note(self, company: int, way: Way) -> None:
+    async def note(self, company: int, way: Way, body: bytes = b"") -> None:
         if (company, way) not in self._noted:
             # What arrived is stored already, and must not be refused for the sake of this.
             with suppress(Unavailable):
                 await self._store.write(company, mark, way)
                 self._noted.add((company, way))
-
-    async def note_client(self, company: int, body: bytes) -> None:
-        for way, sign in _CLIENT_MARKS.items():
-            if (company, way) not in self._noted and sign in body:
-                await self.note(company, way)
+        if way == "python" and b'"run.' in body:
+            for other, sign in _CLIENT_MARKS.items():
+                if (company, other) not in self._noted and sign in body:
+                    await self.note(company, other)
 
 
 def mark(tx: Transaction, way: Way) -> None:

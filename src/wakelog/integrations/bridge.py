@@ -10,7 +10,7 @@ from wakelog.client.agent import Agent, AsyncAgent
 from wakelog.client.approvals import AsyncApproval
 from wakelog.client.blocking import finish
 from wakelog.client.values import plain
-from wakelog.integrations.activity_tools import ActivityTools
+from wakelog.integrations.activity_tools import ActivityTools, ClientDesk
 from wakelog.integrations.framework_run import FrameworkRun
 from wakelog.integrations.reminders import Reminders
 from wakelog.model.events import encode
@@ -55,7 +55,7 @@ class Bridge:
         self.agent = Agent(url, key, patience=PATIENCE)
         self._async_agent = AsyncAgent(url, key, patience=PATIENCE)
         activities = options.get("activities", True)
-        self.tools = ActivityTools(self.agent).all() if activities else []
+        self.tools = ActivityTools(ClientDesk(self.agent)).all() if activities else []
         self.reminders = Reminders(self.agent, wanted=activities)
         self.approvals = options.get("approvals", True)
         self._show_arguments = options.get("show_arguments", False)

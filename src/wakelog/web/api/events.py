@@ -7,6 +7,9 @@ from litestar.openapi import ResponseSpec
 from litestar.params import FromPath, QueryParameter
 
 from wakelog.access import Caller
+from wakelog.client.api import USER_AGENT
+from wakelog.intake import cloudevents
+from wakelog.intake.arrivals import Arrivals, Way
 from wakelog.log import search
 from wakelog.log.ingest import Ingest
 from wakelog.model import limits
@@ -29,7 +32,7 @@ async def report_events(
         str | None, QueryParameter(max_length=128, description="Names an import in parts.")
     ] = None,
 ) -> Receipt:
-    """Store one event, an array or JSON Lines. The reply comes once they are on disk."""
+    """Store one event, an array, JSON Lines or CloudEvents. The reply comes once they are on disk."""
     body = await read_body(request.headers, request.receive)
     return await take_events(request.store, request.caller, request.headers, body, importing, batch)
 
@@ -58,8 +61,18 @@ async def take_events(
     importing: bool = False,
     batch: str | None = None,
 ) -> Receipt:
-    lines = headers.get("content-type", "").lower().startswith(_LINES)
-    receipt = await store.part(Ingest).take(caller, body, lines=lines, importing=importing, batch=batch)
+    media_type, ingest = headers.get("content-type", "").lower(), store.part(Ingest)
+    way: Way
+    if cloudevents.are_in(headers, media_type):
+        converted = await cloudevents.convert(headers, media_type, body)
+        receipt = await ingest.take(caller, converted.body, lines=True, importing=importing, batch=batch)
+        receipt, way = converted.explain(receipt), "cloudevents"
+    else:
+        lines = media_type.startswith(_LINES)
+        receipt = await ingest.take(caller, body, lines=lines, importing=importing, batch=batch)
+        way = "import" if importing else "python" if headers.get("user-agent") == USER_AGENT else "http"
+    if receipt.accepted:
+        await store.part(Arrivals).note(caller.company, way, body)
     if receipt.rejected and not receipt.accepted and not receipt.duplicates:
         first, count = receipt.rejected[0], len(receipt.rejected)
         detail = (

@@ -1,0 +1,1 @@
+"""The MCP server. It loads the `mcp` package, so import it on first use."""
