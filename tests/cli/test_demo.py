@@ -60,6 +60,9 @@ def test_a_visitor_can_try_everything_and_nothing_is_left_behind(demo, tmp_path)
 
     assert eventually(lambda: owner.every("/signoffs")) and owner.get("/events", q="is:archived")["items"]
 
+    for type in ("budget.hard_breach", "budget.top_up"):
+        assert "Market scout" in read_until(demo.process, f"signature verified: {type}").splitlines()[-1]
+
     demo.process.send_signal(signal.SIGINT)
     _, complaints = demo.process.communicate()
     assert (demo.process.returncode, complaints.splitlines()[1:]) == (

@@ -9,7 +9,7 @@ from wakelog.cli.demo.past import Past
 from wakelog.cli.demo.receiver import Receiver
 from wakelog.model.times import system_clock
 
-ALERTS = "category:budget,approval"
+ALERTS = {"name": "Needs a person", "q": "category:budget,approval,attention"}
 BUDGETS = (
     {"agent": spender.AGENT, "limit_usd": spender.BUDGET_USD, "period": "day", "action": "pause"},
     {"team": "growth", "limit_usd": 25, "period": "week", "action": "alert"},
@@ -57,6 +57,9 @@ async def set_rules(owner: AsyncClient, receiver: Receiver) -> None:
     for budget in BUDGETS:
         await post(owner, "/budgets", **budget)
     await post(owner, "/agents/bookkeeper/schedules", name="Reconcile invoices", cron="*/5 * * * *")
+    query = await post(owner, "/queries", **ALERTS)
+    webhook = await post(owner, "/webhooks", name="The demo's terminal", url=receiver.url, query=query["id"])
+    receiver.secret = webhook["secret"]
     await post(owner, "/audit/entries", note=AUDIT_NOTE)
 
 

@@ -92,7 +92,7 @@ async def _serve(worker: Worker) -> None:
 
 
 def _tell_of_delivery(message: Any) -> None:
-    say(f"webhook, signature verified: {message}")
+    say(f"webhook, signature verified: {message['type']:<19} {message['text']}")
 
 
 def _quieten_the_client() -> None:
