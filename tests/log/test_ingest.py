@@ -6,8 +6,10 @@ from urllib.parse import quote
 
 import pytest
 
+from tests.support.changes import report_then_refuse
 from tests.support.site import Api
-from wakelog.log import ingest
+from wakelog.log import ids, ingest
+from wakelog.model.problems import Conflict
 from wakelog.model.times import timestamp
 
 NDJSON = {"Content-Type": "application/x-ndjson"}
@@ -193,3 +195,17 @@ def test_an_export_imported_where_it_came_from_is_all_duplicates(site, company):
     assert other.service.post("/events?import=true", exported)["accepted"] == len(exported)
     (copy,) = other.owner.search("type:run.ended")
     assert (copy["imported"], copy["usage"], copy["reporter"]) == (True, usage, "service:orchestrator")
+
+
+def test_ids_are_known_while_they_wait_after_they_move_and_across_rollbacks(company, monkeypatch):
+    monkeypatch.setattr(ids, "MOST_WAITING", 4)
+    stored = set()
+    for step, names in enumerate(["ab", "bc", "cdef", "afg", "g", "h", "hijkl", "ai", "abcdefghijklm"]):
+        if step % 2:
+            with pytest.raises(Conflict):
+                company.write(report_then_refuse, company.service.caller, names + "xyz"[:step])
+        receipt = company.service.report(*({"type": "a.b", "id": name} for name in names))
+        assert receipt["accepted"] == len(set(names) - stored)
+        stored |= set(names)
+        assert company.owner.get(f"/events/{names[-1]}")["id"] == names[-1]
+    assert sorted(company.owner.ids("type:a.b")) == sorted(stored)

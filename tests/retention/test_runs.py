@@ -141,7 +141,7 @@ def test_a_purged_word_is_gone_from_indexes_rollups_titles_and_archives(new_site
 
 
 def every_row(reader):
-    tables = ("rollups", "task_titles", "event_ids")
+    tables = ("rollups", "task_titles", "event_ids", "new_ids")
     return [reader.sql(f"SELECT * FROM {table}") for table in tables]
 
 

@@ -8,7 +8,7 @@ from typing import Literal
 import msgspec
 
 from wakelog.access.agents import register_unknown
-from wakelog.log import rollups, rows
+from wakelog.log import ids, rollups, rows
 from wakelog.log.checks import refuse_nul
 from wakelog.log.drafts import Draft, Origin, draft
 from wakelog.model.events import Event, Report, encode
@@ -55,7 +55,7 @@ def append(tx: Transaction, drafts: list[Draft]) -> list[Fate]:
         if is_audited(event):
             event.audit, audit_size = audit_size, audit_size + 1
     rows.insert(tx, new)
-    rows.remember_ids(tx, new)
+    ids.remember(tx, new)
     tx.sql(
         "UPDATE companies SET last_seq = ?, audit_size = ? WHERE company = ?", (seq, audit_size, tx.company)
     )
@@ -80,14 +80,14 @@ def append_recorded(tx: Transaction, reports: list[Report]) -> list[Event]:
 
 
 def _decide(tx: Transaction, drafts: Iterable[Draft], oldest_kept: int) -> list[Fate]:
-    known = rows.known_digests(tx, [one.event.id for one in drafts if one.named])
+    known = ids.known_digests(tx, [one.key for one in drafts if one.named])
     fates: list[Fate] = []
     for one in drafts:
-        if (digests := known.get(one.event.id)) is not None:
+        if (digests := known.get(one.key)) is not None:
             fates.append("duplicate" if one.sent_digest is None or one.sent_digest in digests else "conflict")
         elif one.millis < oldest_kept and not is_audited(one.event):
             fates.append("expired")
         else:
-            known[one.event.id] = (one.sent_digest,)
+            known[one.key] = (one.sent_digest,)
             fates.append("accepted")
     return fates

@@ -9,6 +9,7 @@ from xxhash import xxh3_64_intdigest
 
 from wakelog.access import Caller
 from wakelog.log.checks import Exported, category_and_verb, read_report
+from wakelog.log.ids import id_key
 from wakelog.log.reporting import check_report
 from wakelog.log.splitting import split
 from wakelog.model.events import Actor, Event, Rejection, Report, Subject, encode
@@ -33,6 +34,8 @@ class Draft(Struct, array_like=True, gc=False):
     """The sender gave the id, so it may be stored already."""
     exported: bool = False
     """It is a line of one of our own exports, and so complete."""
+    key: bytes = b""
+    """Its id as stored."""
     stored_digest: int = 0
     terms: str = ""
 
@@ -103,7 +106,9 @@ def draft(index: int, report: Report, origin: Origin, received: str) -> Draft:
     erased = isinstance(report, Exported) and report.erased is True
     exported = isinstance(report, Exported) and report.received is not None
     sent = None if erased else digest(report, millis if report.time else None)
-    return Draft(index, event, millis, sent, named=report.id is not None, exported=exported)
+    return Draft(
+        index, event, millis, sent, named=report.id is not None, exported=exported, key=id_key(event.id)
+    )
 
 
 def digest(event: Report | Event, millis: int | None) -> int:

@@ -1,19 +1,21 @@
-"""Running totals of the hot store, for each hour and day, by one dimension at a time.
+"""Running totals of the hot store, by hour, day and longer slots, by one dimension at a time.
 
 Events are added a block at a time. Those past the last whole block are counted when asked for.
 """
 
 from collections import Counter
 from collections.abc import Sequence
-from operator import add
+from operator import add, neg
 from typing import Any
 
 from wakelog.query.facts import RESTRICTED_CATEGORIES
 from wakelog.storage.schema.log import AMOUNTS
 from wakelog.storage.transaction import Transaction
 
-BLOCK = 1024
+BLOCK = 2048
 HOUR = 3_600_000
+GRAINS = (1, 24, 24 * 16)
+"""The widths of slots, in hours. Each is a multiple of the one before."""
 DIMENSIONS = ("type", "status", "agent", "team", "actor", "trigger", "model", "category")
 """Their positions are part of the stored format."""
 
@@ -31,6 +33,9 @@ _DROP_EMPTY = """
     DELETE FROM rollups WHERE company = ? AND dimension = ? AND hours = ? AND slot = ? AND label = ?
     AND restricted = ? AND count = 0
 """
+
+
+_Groups = dict[tuple[int, str | None, bool], list[int]]
 
 
 def covered(last_seq: int) -> int:
@@ -71,21 +76,29 @@ def _changes(tx: Transaction, rows: list[tuple[Any, ...]], sign: int) -> list[tu
         for row, usage in used:
             sums = hourly[hours[row], column[row], restricted[row]]
             sums[1:] = map(add, sums[1:], usage)
-        daily: dict[tuple[Any, ...], list[int]] = {}
-        for (hour, label, hidden), sums in hourly.items():
-            key = hour // 24, label, hidden
-            daily[key] = list(map(add, daily[key], sums)) if key in daily else sums
-        for width, groups in ((1, hourly), (24, daily)):
+        groups, finer = hourly, 1
+        for grain in GRAINS:
+            groups, finer = _coarser(groups, grain // finer), grain
             changes += [
                 (
                     tx.company,
                     dimension,
-                    width,
+                    grain,
                     slot,
                     label or "",
                     hidden,
-                    *(sums if sign > 0 else [-n for n in sums]),
+                    *(sums if sign > 0 else map(neg, sums)),
                 )
                 for (slot, label, hidden), sums in groups.items()
             ]
     return changes
+
+
+def _coarser(groups: _Groups, factor: int) -> _Groups:
+    if factor == 1:
+        return groups
+    merged: _Groups = {}
+    for (slot, label, hidden), sums in groups.items():
+        key = slot // factor, label, hidden
+        merged[key] = list(map(add, merged[key], sums)) if key in merged else sums
+    return merged

@@ -1,6 +1,5 @@
 """An event's rows in the hot store, written and read."""
 
-import re
 from collections.abc import Iterable
 from decimal import Decimal
 from typing import Any
@@ -12,22 +11,15 @@ from wakelog.log.drafts import Draft
 from wakelog.model.events import Event, Usage, encode
 from wakelog.storage import bodies, index
 from wakelog.storage.reader import Reader
-from wakelog.storage.schema.log import event_ids, events
+from wakelog.storage.schema.log import events
 from wakelog.storage.transaction import Transaction
 
 MICRO = 1_000_000
 
-_UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}").fullmatch
 _EVENT_COLUMNS = [f'"{column.name}"' for column in events.columns]
-_ID_COLUMNS = [column.name for column in event_ids.columns]
 _NO_USAGE = (0, 0, 0, 0)
 
 decode_event = msgspec.json.Decoder(Event).decode
-
-
-def id_key(id: str) -> bytes:
-    """A UUID takes 17 bytes, behind one that UTF-8 never holds."""
-    return bytes.fromhex("ff" + id.replace("-", "")) if _UUID(id) else id.encode()
 
 
 def insert(tx: Transaction, drafts: list[Draft]) -> None:
@@ -41,31 +33,6 @@ def delete(tx: Transaction, entries: list[index.Entry]) -> None:
     index.remove(tx, entries)
     seqs = sorted(seq for _, seq, _, _ in entries)
     tx.sql_among("DELETE FROM events WHERE company = ? AND seq {among}", [tx.company], seqs)
-
-
-def forget_ids(tx: Transaction, ids: Iterable[str]) -> None:
-    tx.sql_among(
-        "DELETE FROM event_ids WHERE company = ? AND id {among}", [tx.company], sorted(map(id_key, ids))
-    )
-
-
-def remember_ids(tx: Transaction, drafts: list[Draft]) -> None:
-    rows = [
-        (tx.company, id_key(draft.event.id), draft.event.seq, draft.sent_digest or 0, draft.stored_digest)
-        for draft in drafts
-    ]
-    tx.load("event_ids", _ID_COLUMNS, sorted(rows))
-
-
-def known_digests(reader: Reader, ids: Iterable[str]) -> dict[str, tuple[int | None, ...]]:
-    keys = {id_key(id): id for id in ids}
-    statement = "SELECT id, sent_digest, stored_digest FROM event_ids WHERE company = ? AND id {among}"
-    return {keys[row[0]]: row[1:] for row in reader.sql_among(statement, [reader.company], keys)}
-
-
-def seq_of(reader: Reader, id: str) -> int | None:
-    rows = reader.sql("SELECT seq FROM event_ids WHERE company = ? AND id = ?", (reader.company, id_key(id)))
-    return rows[0][0] if rows else None
 
 
 def last_seq(reader: Reader) -> int:

@@ -5,7 +5,7 @@ from itertools import starmap
 from typing import NamedTuple
 
 from wakelog.access import Caller
-from wakelog.log import rows
+from wakelog.log import ids, rows
 from wakelog.log.scope import scoped, visible_to
 from wakelog.log.views import Views
 from wakelog.model import limits
@@ -90,7 +90,7 @@ def newest_hot(reader: Reader, query: Node, limit: int, before: Place | None = N
 
 
 def by_id(reader: Reader, id: str) -> Hit | None:
-    seq = rows.seq_of(reader, id)
+    seq = ids.seqs_of(reader, [id]).get(id)
     return None if seq is None else by_seqs(reader, [seq]).get(seq)
 
 

@@ -98,14 +98,11 @@ def _likely_labels(reader: Reader, query: Node, dimension: str) -> tuple[str, li
 
 
 def _rolled_up(reader: Reader, query: Node, dimension: str, width: int, low: int, high: int) -> Iterable[Sum]:
-    whole_days = -(-low // DAY) * DAY, high // DAY * DAY
-    stretches = [(HOUR, low, high)]
-    if (width % DAY == 0 or width == END_OF_TIME) and whole_days[0] < whole_days[1]:
-        stretches = [(HOUR, low, whole_days[0]), (DAY, *whole_days), (HOUR, whole_days[1], high)]
     where = "FROM rollups WHERE company = ? AND dimension = ? AND hours = ? AND slot >= ? AND slot < ?"
     likely, labels = _likely_labels(reader, query, dimension)
     where += likely
-    for grain, first, past in stretches:
+    grains = [hours * HOUR for hours in rollups.GRAINS if width % (hours * HOUR) == 0 or width == END_OF_TIME]
+    for grain, first, past in _stretches(grains, low, high):
         statement = f"SELECT label, slot, restricted, count, {', '.join(AMOUNTS)} {where}"
         if grain != width:
             sums = f"CAST(sum(count) AS bigint), {_AMOUNT_SUMS}"
@@ -121,6 +118,17 @@ def _rolled_up(reader: Reader, query: Node, dimension: str, width: int, low: int
         (reader.company, rollups.covered(last_seq(reader)), low, high),
     )
     yield from ((_label(label, dimension), *others) for label, *others in rest)
+
+
+def _stretches(grains: list[int], low: int, high: int) -> list[tuple[int, int, int]]:
+    """The range in as few whole slots as may be: a grain, a start and an end for each part."""
+    *finer, grain = grains
+    if not finer:
+        return [(grain, low, high)]
+    first, past = -(-low // grain) * grain, high // grain * grain
+    if first >= past:
+        return _stretches(finer, low, high)
+    return [*_stretches(finer, low, first), (grain, first, past), *_stretches(finer, past, high)]
 
 
 def _label_filter(query: Node) -> Callable[[str | None, bool], bool]:

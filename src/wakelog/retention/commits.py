@@ -7,7 +7,7 @@ files that the step retired. The next job deletes both kinds.
 from typing import NamedTuple
 
 from wakelog.audit.removal import record_removal
-from wakelog.log import rollups, rows
+from wakelog.log import ids, rollups, rows
 from wakelog.log.charges import remove_charges
 from wakelog.log.drafts import Draft
 from wakelog.model.events import Actor, Event
@@ -107,7 +107,7 @@ def _account_for(tx: Transaction, events: list[Event], warrant: Warrant) -> None
         if policy.kept_from(policy.current(tx), tx.now) < warrant.kept_from:
             raise PolicyChanged("The retention settings changed meanwhile.")
         # Sent again, these would be refused as too old. A sign-off keeps ids, or a retry would undo it.
-        rows.forget_ids(tx, [event.id for event in events])
+        ids.forget(tx, [event.id for event in events])
         about["before"] = timestamp(from_millis(warrant.kept_from))
     else:
         policy.refuse_under_hold(tx)

@@ -11,12 +11,13 @@ from wakelog.storage.transaction import Transaction
 _MOST_SCRUBS = 900
 _FEW_EVENTS = 1_000
 _PAGES_A_STEP = 1_000
+_TUNING = {"automerge": 16, "crisismerge": 32, "hashsize": 8_000_000}
 
 
 def create(tx: Transaction, table: str) -> None:
     tokenizer = f"\"ascii tokenchars '{MARKS}'\""
     tx.sql(f"CREATE VIRTUAL TABLE {table} USING fts5(terms, content='', columnsize=0, tokenize={tokenizer})")
-    tx.sql(f"INSERT INTO {table} ({table}, rank) VALUES ('automerge', 16), ('crisismerge', 32)")
+    tx.sql_many(f"INSERT INTO {table} ({table}, rank) VALUES (?, ?)", _TUNING.items())
 
 
 def add(tx: Transaction, table: str, rows: list[tuple[int, str]]) -> None:

@@ -28,6 +28,15 @@ event_ids = company_table(
     Column("stored_digest", BigInteger, nullable=False),
 )
 
+# Rows on their way into `event_ids`.
+new_ids = company_table(
+    "new_ids",
+    Column("seq", BigInteger, primary_key=True),
+    Column("id", LargeBinary, nullable=False),
+    Column("sent_digest", BigInteger, nullable=False),
+    Column("stored_digest", BigInteger, nullable=False),
+)
+
 segments = company_table(
     "segments",
     Column("span", Integer, primary_key=True),
