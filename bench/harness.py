@@ -72,6 +72,7 @@ class Bench:
             started = time.perf_counter()
             server.wakelog("import", str(self.workload.file))
             seconds = time.perf_counter() - started
+            server.wait_until_idle()  # It merges its index once ingest pauses.
         if install.database:
             with psycopg.connect(install.database, autocommit=True) as connection:
                 connection.execute("VACUUM ANALYZE")  # As autovacuum would within minutes.

@@ -15,6 +15,7 @@ from bench.timing import wait_until
 
 START_SECONDS = 300
 STOP_SECONDS = 60
+IDLE_SECONDS = 5
 
 
 class ServerProcess:
@@ -47,6 +48,12 @@ class ServerProcess:
     def cpu_seconds(self) -> float:
         """Used so far. A PostgreSQL server's share is not in it."""
         return sum(times.user + times.system for times in (one.cpu_times() for one in self.tree()))
+
+    def wait_until_idle(self) -> None:
+        used = -1.0
+        while (now := self.cpu_seconds()) - used > IDLE_SECONDS / 10:
+            used = now
+            time.sleep(IDLE_SECONDS)
 
     def memory_mb(self) -> float:
         """Resident memory added up, so a page that two processes share counts twice."""

@@ -20,6 +20,7 @@ from wakelog.log.titles import complete_titles
 from wakelog.retention.runs import run_hourly
 from wakelog.storage.store import Store
 from wakelog.storage.sweeper import Deadline
+from wakelog.storage.tidying import tidy_forever
 from wakelog.storage.transaction import Rules
 
 RULES = Rules(
@@ -59,6 +60,7 @@ DEADLINES = [
 
 SERVICES: list[Callable[[Store], Coroutine[Any, Any, None]]] = [
     run_hourly,
+    tidy_forever,
     delivery.deliver_forever,
 ]
 """Each runs on every node for as long as it serves."""

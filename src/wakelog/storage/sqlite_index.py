@@ -40,6 +40,11 @@ def scrub(tx: Transaction, table: str, begun: bool) -> bool:
     return _merge(tx, table, _PAGES_A_STEP if begun else -_PAGES_A_STEP) < _PAGES_A_STEP
 
 
+def tidy(tx: Transaction, table: str) -> bool:
+    """One short step of merging. True if there was nothing to merge."""
+    return _merge(tx, table, _PAGES_A_STEP // 4) <= 2
+
+
 def start_again(tx: Transaction, table: str, scrubs: int) -> list[int] | None:
     """Empties an index that merging does not serve, and gives the positions that it held.
 
