@@ -8,6 +8,7 @@ import pytest
 
 from tests.support.pages import words
 from tests.support.retention import aged, archive_paths, sign_off
+from tests.support.s3 import BUCKET
 from wakelog.model.ids import new_id
 from wakelog.model.problems import Unavailable
 from wakelog.retention import job, signoffs, steps
@@ -15,8 +16,6 @@ from wakelog.storage.archive import catalog
 from wakelog.storage.archive.shelf import Shelf, check_address
 from wakelog.storage.settings import Settings
 from wakelog.storage.store import Store
-
-BUCKET = "wakelog-archive"
 
 
 def assert_every_read_fails(company, cause):
@@ -122,30 +121,6 @@ def test_work_that_stops_at_any_write_resumes_with_no_loss_or_repeat(new_site, m
         if whole:
             break
     assert 10 < allowed < 99
-
-
-@pytest.fixture
-def s3(monkeypatch):
-    import boto3
-    from moto.server import ThreadedMotoServer
-
-    server = ThreadedMotoServer("127.0.0.1", 0, verbose=False)
-    server.start()
-    variables = {
-        "AWS_ENDPOINT_URL": "http://{}:{}".format(*server.get_host_and_port()),
-        "AWS_ACCESS_KEY_ID": "test",
-        "AWS_SECRET_ACCESS_KEY": "test",
-        "AWS_DEFAULT_REGION": "us-east-1",
-        "AWS_EC2_METADATA_DISABLED": "true",
-        "NO_PROXY": "127.0.0.1",
-    }
-    for name, value in variables.items():
-        monkeypatch.setenv(name, value)
-    client = boto3.client("s3")
-    client.create_bucket(Bucket=BUCKET)
-    yield client
-    client.close()
-    server.stop()
 
 
 def test_the_archive_can_be_a_bucket(s3, new_node):

@@ -14,7 +14,8 @@ from wakelog.model.problems import Forbidden
 from wakelog.storage.reader import Reader
 from wakelog.storage.store import Store
 
-_PAGE = 500
+PAGE = 500
+
 _LEAVES = """
     SELECT leaf, seq, hash, salt FROM audit_leaves
     WHERE company = ? AND leaf >= ? AND leaf < ? ORDER BY leaf
@@ -38,15 +39,15 @@ async def _chunks(store: Store, company: int) -> AsyncIterator[bytes]:
     while met_removed:
         checkpoint, note = await store.part(Signer).checkpoint(company)
         met_removed = False
-        for start in range(done, checkpoint.size, _PAGE):
-            lines = await store.read(company, _lines, start, min(start + _PAGE, checkpoint.size))
-            met_removed |= not all(line.salt for line in lines)
-            yield _encode_lines(lines)
+        for start in range(done, checkpoint.size, PAGE):
+            page = await store.read(company, lines, start, min(start + PAGE, checkpoint.size))
+            met_removed |= not all(line.salt for line in page)
+            yield _encode_lines(page)
         done = checkpoint.size
     yield _encode_lines([Line(checkpoint=note)])
 
 
-def _lines(reader: Reader, start: int, end: int) -> list[Line]:
+def lines(reader: Reader, start: int, end: int) -> list[Line]:
     """As they are stored. If one was changed or deleted there, it is for `verify` to say so."""
     leaves = reader.sql(_LEAVES, (reader.company, start, end))
     hits = search.by_seqs(reader, [seq for _, seq, _, salt in leaves if salt], audit_only=True)

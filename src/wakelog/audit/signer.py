@@ -18,6 +18,7 @@ from wakelog.audit.key_file import key_path, read_key, read_or_create_key
 from wakelog.audit.merkle import proves_consistency
 from wakelog.model.problems import BadInput, Conflict, Unavailable
 from wakelog.storage.reader import Reader
+from wakelog.storage.settings import Settings
 from wakelog.storage.store import Store
 
 logger = logging.getLogger(__name__)
@@ -47,8 +48,9 @@ class Signer:
         async with self._turns[company]:
             signed, is_new = await self._store.read(company, self._sign, verifier)
             if is_new:
+                path = _last_of(self._store.settings, signed.checkpoint.origin)
                 with _file_trouble():
-                    await asyncio.to_thread(save, self._last_of(signed.checkpoint), signed.note.encode())
+                    await asyncio.to_thread(save, path, signed.note.encode())
             return signed
 
     async def start_over(self, caller: Caller, reason: str) -> str:
@@ -77,7 +79,7 @@ class Signer:
             )
         size = tree.size(reader)
         checkpoint = Checkpoint(origin.name, size, tree.subtree(reader, 0, size))
-        last = self._last_signed(checkpoint, verifier)
+        last = last_signed(reader.settings, origin.name, verifier)
         if last is not None and not _extends(reader, checkpoint, last):
             raise Conflict(
                 f"The trail no longer extends the last signed checkpoint, of {last.size:,} entries: the "
@@ -85,19 +87,21 @@ class Signer:
             )
         return Signed(checkpoint, checkpoint.signed(origin.key_name, key)), checkpoint != last
 
-    def _last_signed(self, like: Checkpoint, verifier: VerifierKey) -> Checkpoint | None:
-        path = self._last_of(like)
-        try:
-            with _file_trouble():
-                return verifier.open(path.read_text("utf-8", "replace")) if path.exists() else None
-        except Fault:
-            raise Conflict(
-                "The server's copy of the last signed checkpoint is damaged. "
-                "Nothing is signed until an owner starts a new origin."
-            ) from None
 
-    def _last_of(self, like: Checkpoint) -> Path:
-        return self._store.settings.data / "checkpoints" / sha256(like.origin.encode()).hexdigest()[:32]
+def last_signed(settings: Settings, origin: str, verifier: VerifierKey) -> Checkpoint | None:
+    path = _last_of(settings, origin)
+    try:
+        with _file_trouble():
+            return verifier.open(path.read_text("utf-8", "replace")) if path.exists() else None
+    except Fault:
+        raise Conflict(
+            "The server's copy of the last signed checkpoint is damaged. "
+            "Nothing is signed until an owner starts a new origin."
+        ) from None
+
+
+def _last_of(settings: Settings, origin: str) -> Path:
+    return settings.data / "checkpoints" / sha256(origin.encode()).hexdigest()[:32]
 
 
 def _extends(reader: Reader, new: Checkpoint, old: Checkpoint) -> bool:

@@ -1,6 +1,7 @@
 """A company's Merkle tree as it is stored: every leaf, and the full subtrees of every sixth level."""
 
 import os
+from collections.abc import Iterator
 from functools import partial
 
 from wakelog.audit import merkle
@@ -61,6 +62,16 @@ def subtree(reader: Reader, start: int, end: int) -> bytes:
 
 def consistency_proof(reader: Reader, old_size: int, size: int) -> list[bytes]:
     return merkle.consistency_proof(partial(subtree, reader), old_size, size)
+
+
+def wrong_subtrees(reader: Reader) -> Iterator[range]:
+    """The leaves under each stored root that is missing, or is not the root of those below it."""
+    leaves = size(reader)
+    for level in range(_STEP, leaves.bit_length(), _STEP):
+        for node in range(leaves >> level):
+            below = _stored(reader, level - _STEP, node * _WIDTH, (node + 1) * _WIDTH)
+            if len(below) != _WIDTH or _stored(reader, level, node, node + 1) != [root_of(below)]:
+                yield range(node << level, node + 1 << level)
 
 
 def _store_full_subtrees(tx: Transaction, level: int, had: int, has: int) -> None:

@@ -42,7 +42,7 @@ class Verified(NamedTuple):
 
 
 def verify_bundle(file: IO[bytes], key: VerifierKey, earlier: Checkpoint | None = None) -> Verified:
-    trail = _Trail(earlier.size if earlier else 0)
+    trail = Trail(earlier.size if earlier else 0)
     lines = _lines(file)
     for number, line in lines:
         if line.checkpoint is not None:
@@ -51,7 +51,7 @@ def verify_bundle(file: IO[bytes], key: VerifierKey, earlier: Checkpoint | None 
             return trail.conclude(key.open(line.checkpoint), line.checkpoint, earlier)
         if line.index != trail.size:
             raise _out_of_place(number, line, trail.size, (later for _, later in lines))
-        trail.add(number, line)
+        trail.add(line, number)
     raise Fault("cut-off tail", f"The file ends after {trail.size:,} entries, with no checkpoint.")
 
 
@@ -82,14 +82,15 @@ def check_growth(earlier: Checkpoint, now: Checkpoint, begins_alike: bool) -> No
     raise Fault("fork", f"The first {earlier.size:,} entries are not those of the earlier checkpoint.")
 
 
-class _Trail(Frontier):
+class Trail(Frontier):
     def __init__(self, earlier_size: int) -> None:
         super().__init__()
         self._earlier_size, self._earlier_root = earlier_size, self.root
         self._absent = bytearray()
         self._removals: list[tuple[int, bytes]] = []
 
-    def add(self, number: int, line: Line) -> None:
+    def add(self, line: Line, number: int | None = None) -> None:
+        """`number` is that of its line, if it comes from a file."""
         if line.entry or line.salt:
             self._check(number, line)
         self._absent.append(not line.entry)
@@ -111,8 +112,8 @@ class _Trail(Frontier):
             check_growth(earlier, checkpoint, self._earlier_root == earlier.root)
         return Verified(checkpoint, note, removed)
 
-    def _check(self, number: int, line: Line) -> None:
-        place = f"Entry {self.size:,}, on line {number:,},"
+    def _check(self, number: int | None, line: Line) -> None:
+        place = f"Entry {self.size:,}, on line {number:,}," if number else f"Entry {self.size:,}"
         if not line.salt or leaf_hash(line.salt + bytes(line.entry)) != line.leaf:
             raise Fault("edit", f"{place} was changed: it does not match its leaf.")
         try:

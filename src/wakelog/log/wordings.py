@@ -85,6 +85,8 @@ WORDINGS = {
     "audit.amended": "{actor} amended an audit entry",
     "audit.purged": "{actor} removed events from the log[: {count.count} in all]",
     "audit.viewed": "{actor} viewed audit entries[ matching {payload.query}]",
+    "admin.restored": "The install was restored[ from the backup of {payload.taken}]",
+    "admin.moved": "The install was moved to PostgreSQL",
     "admin.origin_started": "{actor} started a new origin for the audit trail",
     "audit.exported": "{actor} exported audit entries[ as {payload.format}]",
 }

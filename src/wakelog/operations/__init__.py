@@ -1,0 +1,1 @@
+"""What an operator does to a whole install: back up, restore, move, check and watch it."""
