@@ -6,7 +6,7 @@ import pytest
 from tests.support.installs import fill, wakelog
 from tests.support.random_log import RandomLog
 from tests.support.site import Site
-from wakelog.log import rows
+from wakelog.log import ids, rows
 from wakelog.model.events import encode
 from wakelog.model.times import system_clock
 from wakelog.operations.backup import back_up
@@ -49,6 +49,10 @@ def event_at(tx, seq):
     return rows.decode_event(rows.json_by_seq(tx, [seq])[seq][0])
 
 
+def forget_an_id(tx):
+    ids.forget(tx, ["hot500"])
+
+
 def unindex(tx):
     index.remove(tx, [index_entry(event_at(tx, 500))])
 
@@ -64,7 +68,7 @@ def drop_a_segment(tx):
 
 
 def reword_an_entry(tx):
-    event = event_at(tx, rows.seq_of(tx, "d7"))
+    event = event_at(tx, ids.seqs_of(tx, ["d7"])["d7"])
     event.note = event.note.upper()
     tx.sql("UPDATE events SET body = ? WHERE seq = ?", (bodies.pack(encode(event)), event.seq))
 
@@ -76,7 +80,7 @@ def cut_off_the_tail(tx):
 def test_a_sound_install_passes_while_it_serves(new_site):
     site = new_site()
     log = RandomLog(7, site.clock())
-    site.new_company().service.post("/events", [log.event() for _ in range(1100)])
+    site.new_company().service.post("/events", [log.event() for _ in range(2100)])
     fill(site.new_company())
     assert found(site.settings) == {}
 
@@ -89,13 +93,13 @@ def test_a_sound_install_passes_while_it_serves(new_site):
         (f"UPDATE events SET body = 'junk' WHERE {A_HOT_EVENT}", "events", "seq 500 cannot be read"),
         (f"UPDATE events SET task = 'other' WHERE {A_HOT_EVENT}", "events", "its row's task"),
         (f"DELETE FROM events WHERE {A_HOT_EVENT}", "events", "1 cannot be found"),
-        (f"DELETE FROM event_ids WHERE {A_HOT_EVENT}", "events", "by its id"),
+        (forget_an_id, "events", "by its id"),
         ("UPDATE companies SET last_seq = last_seq - 1", "events", "past the log's counter"),
         (unindex, "index", "does not match its events"),
         (index_other_words, "index", "does not match its events"),
         (drop_a_segment, "index", "terms_1_"),
         ("UPDATE segments SET latest = latest - 1", "index", "pass some over"),
-        ("UPDATE rollups SET tokens = tokens + 1 WHERE label = 'designer'", "rollups", "totals of 20"),
+        ("UPDATE rollups SET tokens = tokens + 1 WHERE label = 'designer'", "rollups", "days from 20"),
         ("DELETE FROM rollups WHERE hours = 24 AND label = 'm'", "rollups", "do not match"),
         ("UPDATE archive_files SET latest = latest - 1", "archive", "other times or events"),
         (reword_an_entry, "tree", "was changed"),

@@ -9,6 +9,7 @@ from tests.support import trail
 from tests.support.retention import aged, sign_off
 from tests.support.site import Api
 from wakelog.audit.verify import verify_bundle
+from wakelog.log import rollups
 
 USAGE = {"model": "m", "input_tokens": 10, "output_tokens": 5, "cost_usd": "0.0004"}
 
@@ -22,7 +23,7 @@ def fill(company):
     """Past one block of the rollups and one stored subtree, with archived, erased and purged events."""
     owner = company.owner
     owner.post("/agents", {"id": "designer", "name": "Designer", "team": "growth"})
-    owner.report(*(aged(n % 40, f"hot{n}", agent="designer", usage=USAGE) for n in range(1100)))
+    owner.report(*(aged(n % 40, f"hot{n}", agent="designer", usage=USAGE) for n in range(rollups.BLOCK)))
     owner.report(aged(1, "odd", note="客户退款 Größe \0 " + "x" * 40_000, payload={"amount": 480}))
     owner.report(aged(100, "old", note="walrus"), aged(1, "leak", note="hunter2"), aged(1, "junk"))
     owner.report(*trail.deployments(70))

@@ -92,8 +92,9 @@ def _load(connection: Connection, source: Source) -> list[Transaction]:
 
 
 def _derive(tx: Transaction) -> None:
-    last_seq = rows.last_seq(tx)
     for page in hot_rows(tx):
         # One damaged event must not make a backup useless. `check` names it.
         index.add(tx, [index_entry(event) for _, event in page if event])
-        rollups.adjust(tx, [row["seq"] for row, _ in page], last_seq, 1)
+    last_seq, step = rows.last_seq(tx), 8 * rollups.BLOCK
+    for start in range(0, last_seq, step):
+        rollups.advance(tx, start, min(start + step, last_seq))

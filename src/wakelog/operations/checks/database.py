@@ -6,7 +6,7 @@ from typing import Any
 from sqlalchemy import inspect
 
 from wakelog.audit.leaves import accounts_for_removals
-from wakelog.log import rows
+from wakelog.log import ids, rows
 from wakelog.model.events import Event
 from wakelog.model.times import to_millis
 from wakelog.operations.hot_rows import COLUMNS, hot_rows
@@ -14,8 +14,6 @@ from wakelog.storage.archive import catalog
 from wakelog.storage.reader import Reader
 from wakelog.storage.schema import metadata
 from wakelog.storage.schema.log import AMOUNTS
-
-_IDS = "SELECT id, seq FROM event_ids WHERE company = ? AND id {among}"
 
 
 def faults(reader: Reader) -> Iterator[str]:
@@ -38,15 +36,14 @@ def event_faults(reader: Reader) -> Iterator[str]:
     last_seq = rows.last_seq(reader)
     accounted = sum(file.events for file in catalog.live_files(reader))
     for part in hot_rows(reader):
-        keys = [rows.id_key(event.id) for _, event in part if event]
-        seqs = dict(reader.sql_among(_IDS, [reader.company], keys))
+        seqs = ids.seqs_of(reader, [event.id for _, event in part if event])
         for row, event in part:
             accounted += 1 + (_purged_by(event) if event else 0)
             if event is None:
                 yield f"The event at seq {row['seq']} cannot be read."
             elif wrong := _differing(row, event):
                 yield f"The event at seq {row['seq']} disagrees with its row's {', '.join(wrong)}."
-            elif seqs.get(rows.id_key(event.id)) != event.seq:
+            elif seqs.get(event.id) != event.seq:
                 yield f"The event at seq {event.seq} cannot be found by its id."
             elif event.seq > last_seq:
                 yield f"The event at seq {event.seq} is past the log's counter, which stands at {last_seq}."

@@ -1,16 +1,17 @@
-"""The running totals against the rows that they were added from, as a fingerprint for each day."""
+"""The running totals against the rows that they were added from, as a fingerprint for each widest slot."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from wakelog.log import rows
-from wakelog.log.rollups import DIMENSIONS, HOUR, covered
+from wakelog.log.rollups import DIMENSIONS, GRAINS, HOUR, covered
 from wakelog.model.times import from_millis
 from wakelog.operations.snapshot import quoted, scan
 from wakelog.query.facts import RESTRICTED_CATEGORIES
 from wakelog.storage.reader import Reader
 from wakelog.storage.schema.log import AMOUNTS
 
+_WIDEST = GRAINS[-1]
 _AMOUNTS = ", ".join(AMOUNTS)
 _LABELS = ", ".join(quoted(list(DIMENSIONS[:-1])))
 
@@ -26,15 +27,16 @@ def faults(reader: Reader) -> Iterator[str]:
             keys = sum(
                 hash((dimension, hours, hour // hours, label or "", restricted))
                 for dimension, label in enumerate(labels)
-                for hours in (1, 24)
+                for hours in GRAINS
             )
-            differences[hour // 24] += keys * _as_one_number([1, *values[-len(AMOUNTS) :]])
+            differences[hour // _WIDEST] += keys * _as_one_number([1, *values[-len(AMOUNTS) :]])
     totals = f"SELECT dimension, hours, slot, label, restricted, count, {_AMOUNTS} FROM rollups {own}"
     for part in scan(reader, totals):
         for row in part:
-            differences[row[2] * row[1] // 24] -= hash(tuple(row[:5])) * _as_one_number(row[5:])
-    for day in sorted(day for day, difference in differences.items() if difference):
-        yield f"The totals of {from_millis(day * 24 * HOUR):%Y-%m-%d} do not match its events."
+            differences[row[2] * row[1] // _WIDEST] -= hash(tuple(row[:5])) * _as_one_number(row[5:])
+    for slot in sorted(slot for slot, difference in differences.items() if difference):
+        start = from_millis(slot * _WIDEST * HOUR)
+        yield f"The totals of the {_WIDEST // 24} days from {start:%Y-%m-%d} do not match their events."
 
 
 def _as_one_number(amounts: Sequence[int]) -> int:
