@@ -100,11 +100,11 @@ def _event(sent: dict[str, Any]) -> dict[str, Any]:
     context = msgspec.convert(sent, Context)
     data, id, type = sent.pop("data", None), _identity(context), _type(context.type)
     payload = data if isinstance(data, dict) else given(data=data, data_base64=sent.pop("data_base64", None))
-    extensions = {name: sent.pop(name.replace("_", ""), None) for name in _SETTABLE}
-    fields = {"status": type.rpartition(".")[2]} | dict(_fitting(payload))
-    fields |= dict(_fitting(extensions, strict=False))
+    extensions = {name: sent.get(name.replace("_", "")) for name in _SETTABLE}
+    taken = dict(_fitting(extensions, strict=False))
+    fields = {"status": type.rpartition(".")[2]} | dict(_fitting(payload)) | taken
     # Whatever the event's own fields do not show is kept beside the data.
-    shown = ["specversion", "datacontenttype", "time", "subject"]
+    shown = ["specversion", "datacontenttype", "time", "subject", *(name.replace("_", "") for name in taken)]
     shown += ["type"] * (type == context.type) + ["id", "source"] * id.endswith(f"#{context.id}")
     if rest := {name: value for name, value in sent.items() if name not in shown and value is not None}:
         payload = {"cloudevent": rest} | payload
