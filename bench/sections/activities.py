@@ -56,6 +56,8 @@ def run(bench: Bench) -> None:
         company = local.write(settings, INSTALL, first_company)
         for first in range(0, AGENTS, 50):
             local.write(settings, company, open_activities, range(first, first + 50))
+        if install.database:
+            local.write(settings, company, Transaction.sql, "ANALYZE")  # As autovacuum would within minutes.
         results.latency(f"Idle sweep, {AGENTS * EACH:,} open", uvloop.run(idle_sweeps(settings)), under=5)
         with Server(install) as server:
             time_pages(bench, server)
