@@ -9,6 +9,7 @@ from wakelog.fleet.agents.holds import held_agents
 from wakelog.fleet.agents.tracking import complete_and_track
 from wakelog.fleet.alerts import delivery, webhooks
 from wakelog.fleet.approvals import deciding as approvals
+from wakelog.fleet.attention.watch import watch_forever
 from wakelog.fleet.conversations.messages import announce_keys
 from wakelog.fleet.inbox import schedules
 from wakelog.fleet.money import coverage, meters, prices
@@ -62,5 +63,6 @@ SERVICES: list[Callable[[Store], Coroutine[Any, Any, None]]] = [
     run_hourly,
     tidy_forever,
     delivery.deliver_forever,
+    watch_forever,
 ]
 """Each runs on every node for as long as it serves."""

@@ -13,6 +13,7 @@ import pytest
 from wakelog import rules
 from wakelog.access import agents, companies, keys, members, tokens
 from wakelog.access.credentials import Credential, Credentials
+from wakelog.fleet.attention import watch
 from wakelog.model.times import system_clock
 from wakelog.storage.reader import INSTALL
 from wakelog.storage.schema import access
@@ -22,6 +23,9 @@ from wakelog.storage.transaction import WAKELOG
 from wakelog.web import server
 
 _numbers = itertools.count(1)
+
+# Or moving the clock would put attention events into other tests' logs, at any moment. See `Site.review`.
+watch.TICK_SECONDS = 86_400
 
 
 class Clock:
@@ -76,6 +80,10 @@ class Site:
     def sweep(self):
         """Do what is due now, without waiting for the server's own sweep."""
         self.run(sweep(self.store, rules.DEADLINES))
+
+    def review(self):
+        """Write the events of what has come to need attention."""
+        self.run(watch.review(self.store))
 
     def new_company(self, name=None):
         return Company(self, name or f"Company {next(_numbers)}")

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from wakelog.access import Caller
 from wakelog.model.team import Permission
 from wakelog.storage.reader import Reader
-from wakelog.web import approval_queue, home_content
+from wakelog.web import approval_queue, attention_card, home_content
 
 
 class Section(NamedTuple):
@@ -20,6 +20,7 @@ class Section(NamedTuple):
 
 
 SECTIONS = [
+    Section("attention", attention_card.for_home, attention_card.TOPICS),
     Section("approvals", approval_queue.for_home, "approvals", "log"),
     Section("activities", home_content.activities, "activities", "activities"),
     Section("conversations", home_content.conversations, "messages", "message"),

@@ -7,6 +7,7 @@ from litestar.params import FromQuery
 from litestar.response import Redirect
 
 from wakelog.access import Caller
+from wakelog.fleet.alerts import saved
 from wakelog.log import search
 from wakelog.log.scope import scoped
 from wakelog.model.times import MILLISECOND, timestamp
@@ -28,7 +29,8 @@ MOST_SKIPPED = 1_000
 
 @get("/activity")
 async def activity_page(request: Visit) -> Response[str]:
-    view = await explore(request, default=DEFAULT, memory=f"filters_{request.caller.id}", presets={})
+    presets = {query.name: query.q for query in (await request.read(saved.list_queries)).items}
+    view = await explore(request, default=DEFAULT, memory=f"filters_{request.caller.id}", presets=presets)
     return render("activity.html", request.caller, view=view, site_url=request.site_url)
 
 
