@@ -104,6 +104,23 @@ def test_odd_names_and_counts_lose_no_run_and_keep_no_secret(company):
     assert secret.encode() not in company.read(lambda reader: reader.first(reader.select(traces))).state
 
 
+def test_half_a_character_in_a_prompt_loses_no_run(company):
+    trace = Made(company.service)
+    cut = {"gen_ai.input.messages": "Hello \ud83d"}
+    trace.send(trace.span(2, 1, 1, 2, chat(1, 1) | cut), trace.span(1, 0, 0, 5, agent("bot 🙂")))
+    assert company.owner.search("type:run.ended")[0]["agent"] == "bot 🙂"
+
+
+def test_runs_recorded_long_ago_make_room_in_a_trace_that_never_ends(company, monkeypatch):
+    monkeypatch.setattr(pending, "MOST_SPANS", 6)
+    trace = Made(company.service)
+    for n in range(2, 22, 2):
+        spans = trace.span(n + 1, n, n, n + 1, chat(1, 0)), trace.span(n, 1, n, n + 1, agent("a"))
+        assert trace.send(*spans) == {}
+        wait_out(company.site, minutes=40)
+    assert (tokens(company), company.owner.search("type:run.killed")) == (10, [])
+
+
 def test_bad_spans_are_counted_in_the_reply_and_good_ones_kept(company):
     trace = Made(company.service)
     reply = trace.send(

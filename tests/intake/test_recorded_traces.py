@@ -69,7 +69,19 @@ def test_a_trace_without_its_root_is_killed_after_an_idle_hour_and_may_still_end
     send(company.service, [root])
     assert company.owner.search("type:run.ended agent:coordinator")[0]["run"] == killed["run"]
     assert len(company.owner.search("type:run.started")) == 2
+    wait_out(company.site, days=8)
+    assert len(company.owner.search("type:run.killed")) == 1
     assert company.owner.get("/stats", q="category:run")["items"][0]["tokens"] == 455
+
+
+@pytest.mark.parametrize("name", ["langgraph-plain.pb", "pydantic-ai-plain.pb"])
+def test_a_root_that_comes_alone_waits_for_the_rest(company, name):
+    *children, root = recorded(name)
+    send(company.service, [root])
+    wait_out(company.site, seconds=20)
+    send(company.service, children)
+    wait_out(company.site, seconds=4)
+    assert summary(company) == truth(name)
 
 
 def test_an_agent_key_owns_every_run_and_the_run_page_nests_them(company):

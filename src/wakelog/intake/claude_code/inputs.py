@@ -1,11 +1,11 @@
 """What is read of a hook's input. Prompts, replies, arguments, results and paths are skipped unread."""
 
-import re
 from typing import Annotated
 
 import msgspec
 from msgspec import Meta, Struct
 
+from wakelog.intake.reporting import without_half_pairs
 from wakelog.model.events import Id
 from wakelog.model.problems import BadInput
 from wakelog.storage.reader import check_label
@@ -26,15 +26,12 @@ class Hook(Struct, kw_only=True):
     trigger: str | None = None
 
 
-# A tool's output that was cut short can end in half of a pair, which the decoder would refuse.
-_SURROGATE = re.compile(rb"\\u[dD][89a-fA-F]")
-
 _decode = msgspec.json.Decoder(Hook).decode
 
 
 def read_hook(body: bytes) -> Hook:
     try:
-        hook = _decode(_SURROGATE.sub(rb"\\uff", body))
+        hook = _decode(without_half_pairs(body))
     except msgspec.DecodeError as error:
         raise BadInput(f"The body is not the input of a Claude Code hook: {error}.") from None
     for name in ("session_id", "prompt_id", "agent_id", "tool_use_id"):

@@ -5,6 +5,7 @@ from wakelog.intake.otlp.wire import SentSpan, Value
 from wakelog.intake.reporting import TOOL_NAME_LENGTH, label
 
 _LANGCHAIN = "openinference.instrumentation.langchain"
+_PYDANTIC_AI = "pydantic-ai"
 _OPENAI_AGENTS = "openinference.instrumentation.openai_agents"
 
 _OPERATIONS: dict[str, Role] = {
@@ -129,6 +130,7 @@ def _read_agent(span: Span, sent: SentSpan, attributes: Attributes, scope: str) 
     named = attributes.text("gen_ai.agent.id") or sent.name.removeprefix("invoke_agent")
     span.name = span.agent or label(named) or span.service
     span.model, span.tokens = label(attributes.text(*_MODEL_NAMES)), _tokens(attributes)
+    span.has_parts = scope in (_PYDANTIC_AI, _OPENAI_AGENTS)
     result = attributes.text("final_result")
     span.paused |= result.startswith('{"calls":[') and '"approvals":[{' in result
     if scope == _OPENAI_AGENTS:
@@ -139,7 +141,7 @@ def _read_chain(span: Span, sent: SentSpan, attributes: Attributes) -> None:
     span.name = span.service if sent.name == "LangGraph" else label(sent.name)
     metadata = attributes.text("metadata")
     if '"langgraph"' in metadata and '"langgraph_node"' not in metadata:
-        span.role = "agent"
+        span.role, span.has_parts = "agent", True
     span.resumed = attributes.text("input.value").startswith('{"graph": ')
 
 

@@ -39,7 +39,7 @@ class Narrator:
             self._ending(run)
         elif not span.recorded_whole and (late := [one for one in run.models if not one.recorded_in]):
             self._usage(span, late[0], self._till.by_model(late))
-        for part in (*run.models, *run.tools):
+        for part in (*run.models, *run.tools, *run.steps):
             part.recorded_in = part.recorded_in or span.recorded_in
 
     def tell_lone_call(self, call: Span) -> None:
@@ -51,7 +51,7 @@ class Narrator:
 
     def _ending(self, run: Run) -> None:
         span = run.span
-        span.recorded_whole = span.tokens is not None and not any(one.models for one in run.family())
+        span.recorded_whole = span.tokens is not None and not run.all_model_calls()
         calls = [span] if span.recorded_whole else [one for one in run.models if not one.recorded_in]
         usages = self._till.by_model(calls)
         # One cost cannot stand for priced and unpriced calls together.
@@ -106,7 +106,7 @@ class Narrator:
     def _add(self, type: str, span: Span, microseconds: int, about: str = "", **fields: Any) -> None:
         caller, millis = self._caller, microseconds // 1000
         # The same for a trace that is sent again, however much later. Time leads, to keep inserts together.
-        what = type.partition(".")[0] if type.startswith("delegation") else type
+        what = "delegation" if type.startswith("delegation") else type
         digest = xxh3_64_hexdigest(f"{sender_of(caller)} {self._trace} {span.id} {what} {about}".encode())
         report = Report(
             id=f"{millis:012x}-{digest}",

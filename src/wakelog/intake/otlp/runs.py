@@ -1,14 +1,19 @@
 """Finds the agent runs in what has arrived of a trace."""
 
+from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from itertools import islice
 from operator import attrgetter
 from typing import NamedTuple
 
 from wakelog.intake.otlp.spans import Span
 
 _by_start = attrgetter("start", "end", "id")
+_start = attrgetter("start")
+_MOST_COMPARED = 200
+"""A search among a trace's spans stops here, so that a huge trace cannot hold up the writer."""
 
 
 @dataclass(eq=False, slots=True)
@@ -22,6 +27,7 @@ class Run:
     models: list[Span] = field(default_factory=list)
     tools: list[Span] = field(default_factory=list)
     handoffs: list[Span] = field(default_factory=list)
+    steps: list[Span] = field(default_factory=list)
     children: list["Run"] = field(default_factory=list)
     paused: bool = False
 
@@ -31,6 +37,10 @@ class Run:
         while waiting:
             yield (run := waiting.pop())
             waiting += reversed(run.children)
+
+    def all_model_calls(self) -> list[Span]:
+        """With those of its nearest delegates."""
+        return [model for run in islice(self.family(), _MOST_COMPARED) for model in run.models]
 
     def ran(self) -> list[Span]:
         """Its tool calls, without those that only stopped to ask."""
@@ -86,6 +96,12 @@ class Shape:
             waiting += [(child, inside) for child in reversed(self._children.get(span.id, ()))]
         self._link()
 
+    def has_stray_within(self, run: Run) -> bool:
+        """Whether a span from the time of the run still lacks its parent."""
+        first = bisect_left(self.orphans, run.span.start, key=_start)
+        nearest = self.orphans[first : first + _MOST_COMPARED]
+        return any(span is not run.top and run.covers(span) for span in nearest)
+
     def _place(self, span: Span, place: _Place) -> _Place:
         """Files the span, and returns the place of its children."""
         if span.role == "other":
@@ -102,7 +118,7 @@ class Shape:
         else:
             run.paused |= span.paused
             kept = {"model": run.models, "tool": run.tools, "handoff": run.handoffs}
-            kept.get(span.role, []).append(span)
+            kept.get(span.role, run.steps).append(span)
         return _Place(top, run, span.role, span.role == "model" and span.tokens is not None)
 
     def _starts_run(self, span: Span, place: _Place) -> bool:
@@ -136,13 +152,15 @@ def with_stand_ins(spans: list[Span]) -> Shape:
     adopted: dict[str, str] = {}
     stand_ins: dict[str, Span] = {}
     unfinished = {work.top.id: work.span for work in reversed(shape.loose) if not work.span.recorded_in}
+    rooted = sorted((run for run in shape.runs if run.top.entry), key=lambda run: run.span.start)
     for top in shape.orphans:
-        if around := [run for run in shape.runs if run.top is not top and run.top.entry and run.covers(top)]:
+        last = bisect_right(rooted, top.start, key=lambda run: run.span.start)
+        if around := [run for run in rooted[max(0, last - _MOST_COMPARED) : last] if run.covers(top)]:
             # The run did end, and a span between the two was lost.
-            adopted[top.id] = max(around, key=lambda run: run.span.start).span.id
+            adopted[top.id] = around[-1].span.id
         elif work := unfinished.get(top.id):
             name = work.agent or work.service or "unknown_service"
-            new = Span(f"{top.id}-killed", "", top.start, top.end, "agent", name, entry=True)
+            new = Span(f"{work.id}-killed", "", top.start, top.end, "agent", name, entry=True)
             stand_in = stand_ins.setdefault(name, new)
             stand_in.end = max(stand_in.end, top.end)
             adopted[top.id] = stand_in.id

@@ -42,6 +42,8 @@ class Span(Struct, omit_defaults=True, gc=False):
     unanswered: bool = False
     """A tool that was given arguments and shows no result."""
     resumed: bool = False
+    has_parts: bool = False
+    """Its library always puts spans under an agent's."""
     handed_by: str = ""
     tokens: Tokens | None = None
     """A model call's own, or the total that an agent declares."""

@@ -16,8 +16,7 @@ def ready_at(first: Run, shape: Shape, *, in_order: bool) -> int | None:
     if first.under_tool and not first.top.entry:
         return None
     latest = max(span.received for run in family for span in (run.span, *run.models, *run.tools))
-    strays = [span for span in shape.orphans if span is not first.top]
-    if any(_has_gap(run) or any(map(run.covers, strays)) for run in family):
+    if any(_has_gap(run) or shape.has_stray_within(run) for run in family):
         return latest + WITH_A_GAP_MS
     if not first.top.entry:
         return latest + (WITH_A_GAP_MS if shape.loose else IN_DOUBT_MS)
@@ -35,8 +34,8 @@ def _has_gap(run: Run) -> bool:
     if span.tokens and models and span.tokens.total > _spent(run):
         return True
     if not models:
-        # A total without a model's name is a framework's sum, and not the report of a remote agent.
-        return bool(span.tokens and span.tokens.total and not span.model)
+        has_some = run.tools or run.steps or run.children
+        return span.has_parts and bool((span.tokens and span.tokens.total) or not (has_some or span.failed))
     begins_with_tool = run.tools and run.tools[0].start <= models[0].start
     if models[0].follows_tool and not span.handed_by and not begins_with_tool:
         return True
@@ -56,7 +55,7 @@ def _spent(run: Run) -> int:
     own = sum(model.tokens.total for model in run.models if model.tokens)
     if own >= run.span.tokens.total:
         return own
-    everyone = sum(model.tokens.total for one in run.family() for model in one.models if model.tokens)
+    everyone = sum(model.tokens.total for model in run.all_model_calls() if model.tokens)
     return everyone if everyone == run.span.tokens.total else own
 
 

@@ -1,6 +1,6 @@
 """OTLP's two encodings. The JSON types have protobuf's field names, so that one reader serves both."""
 
-from typing import Any
+from typing import cast
 
 import msgspec
 from google.protobuf.json_format import MessageToJson
@@ -8,6 +8,7 @@ from google.protobuf.message import DecodeError
 from msgspec import Struct, field
 from opentelemetry.proto.collector.trace.v1 import trace_service_pb2 as service
 
+from wakelog.intake.reporting import without_half_pairs
 from wakelog.model.problems import BadInput
 
 PROTOBUF = "application/x-protobuf"
@@ -80,12 +81,11 @@ _decode_json = msgspec.json.Decoder(Export, strict=False).decode
 
 def decode(body: bytes, media_type: str) -> Export:
     try:
-        export: Any = (
-            _decode_json(body) if media_type == JSON else service.ExportTraceServiceRequest.FromString(body)
-        )
+        if media_type == JSON:
+            return _decode_json(without_half_pairs(body))
+        return cast(Export, service.ExportTraceServiceRequest.FromString(body))
     except (DecodeError, msgspec.DecodeError) as error:
         raise BadInput(f"The body is not an OTLP trace export in {media_type}: {error}.") from None
-    return export  # type: ignore[no-any-return]
 
 
 def hex_id(id: bytes | str | None) -> str:
