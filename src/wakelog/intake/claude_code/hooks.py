@@ -8,9 +8,10 @@ from wakelog.intake.claude_code.inputs import Hook, read_hook
 from wakelog.intake.claude_code.runs import Session
 from wakelog.intake.claude_code.settings import EVENTS
 from wakelog.intake.notices import hold_on
-from wakelog.integrations.reminders import AT_ONCE
 from wakelog.storage.store import Store
 from wakelog.storage.transaction import Transaction
+
+REMINDERS_AT_ONCE = 20
 
 Answer = dict[str, Any]
 
@@ -56,7 +57,11 @@ def _follow(tx: Transaction, agent: Caller, hook: Hook) -> Answer:
 
 def _reminders(tx: Transaction, agent: Caller, hook: Hook) -> Answer:
     """A subagent gets none, since it would not pass them on."""
-    items = [] if hook.agent_id else leases.lease(tx, agent, ("reminder", "refresh", "approval"), AT_ONCE)
+    items = (
+        []
+        if hook.agent_id
+        else leases.lease(tx, agent, ("reminder", "refresh", "approval"), REMINDERS_AT_ONCE)
+    )
     if not items:
         return {}
     leases.acknowledge(tx, agent, [item.id for item in items])
