@@ -57,3 +57,13 @@ def test_a_page_hears_of_no_change_that_its_viewer_may_not_see(company):
         assert next(topics) == "access"
         company.service.report({"type": "a.b", "agent": "mine"})
         assert "events" in topics
+
+
+def test_only_a_stream_that_was_given_no_position_opens_with_a_message_that_has_no_data(company):
+    company.service.report({"type": "a.b", "id": "one"})
+    seq = company.owner.get("/events/one")["seq"]
+    with company.owner.stream(q="id:one", after=0) as stream:
+        lines = [line for line in islice(stream.iter_lines(), 4) if not line.startswith(":")]
+        assert [line[:6] for line in lines] == [f"id: {seq}", "data: ", ""]
+    with company.owner.stream() as stream:
+        assert list(islice(stream.iter_lines(), 2)) == [f"id: {seq}", ""]

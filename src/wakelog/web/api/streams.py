@@ -10,9 +10,12 @@ from litestar.response import Stream
 
 from wakelog.log.changes import changed_topics
 from wakelog.log.stream import Gap, Progress, follow
+from wakelog.log.tail import Entry
 from wakelog.model.problems import Problem
 from wakelog.web.api.parameters import Query, Zone
 from wakelog.web.visit import Visit
+
+_MOST_UNTOLD = 10_000
 
 
 @get("/stream", media_type="text/event-stream")
@@ -24,8 +27,8 @@ async def stream_events(
     resumed: Annotated[int | None, HeaderParameter(name="Last-Event-ID", ge=0)] = None,
 ) -> Stream:
     """The matching events in `seq` order, as they are stored."""
-    progress = follow(request.store, request.caller_now, q, tz, after if resumed is None else resumed)
-    return await _event_stream(_messages(step) async for step in progress)
+    start = after if resumed is None else resumed
+    return await _event_stream(_chunks(follow(request.store, request.caller_now, q, tz, start), start))
 
 
 @get("/changes", media_type="text/event-stream")
@@ -51,15 +54,23 @@ async def _event_stream(chunks: AsyncIterator[bytes]) -> Stream:
     return Stream(body(), media_type="text/event-stream", headers={"X-Accel-Buffering": "no"})
 
 
-def _messages(progress: Progress) -> bytes:
-    messages = [
-        b'event: gap\nid: %d\ndata: {"from":%d,"to":%d}\n\n' % (one.last, *one)
-        if isinstance(one, Gap)
-        else b"id: %d\ndata: %b\n\n" % (one.seq, one.json)
-        for one in progress.found
-    ]
-    # With no data this fires nothing, but a client that reconnects resumes from it.
-    return b"".join(messages) or b": open\nid: %d\n\n" % progress.position
+async def _chunks(steps: AsyncIterator[Progress], told: int | None) -> AsyncIterator[bytes]:
+    """`told` is where the client would resume. Some clients take any blank line for the end of an event."""
+    async for found, position in steps:
+        if found:
+            told = found[-1].last if isinstance(found[-1], Gap) else found[-1].seq
+            yield b"".join(map(_message, found))
+        elif told is None or position - told > _MOST_UNTOLD:
+            told = position
+            yield b"id: %d\n\n" % position
+        else:
+            yield b": open\n"
+
+
+def _message(one: Entry | Gap) -> bytes:
+    if isinstance(one, Gap):
+        return b'event: gap\nid: %d\ndata: {"from":%d,"to":%d}\n\n' % (one.last, *one)
+    return b"id: %d\ndata: %b\n\n" % (one.seq, one.json)
 
 
 routes = [stream_events, stream_changes]
