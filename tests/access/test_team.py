@@ -102,3 +102,18 @@ def test_a_key_is_shown_once_and_only_its_holder_or_a_manager_revokes_it(site, c
     company.agent().refused(403, "POST", "/keys", {"name": "k"})
     company.owner.delete(f"/keys/{made['id']}")
     Api(site, made["key"]).refused(401, "GET", "/me")
+
+
+def test_a_new_role_drops_extra_permissions_and_keeps_those_that_were_switched_off(company):
+    company.member("mia", permissions={"manage": True, "export": False})
+    held = company.owner.patch("/members/mia", {"role": "auditor"})["permissions"]
+    assert {name for name in held if held[name]} == {"log", "activities", "audit"}
+
+
+def test_the_keys_page_names_holders_and_creators(company):
+    company.agent("designer", name="Brand designer")
+    company.member("mia").patch("/members/mia", {"name": "Mia Moreno"})
+    page = company.page("/team/keys").text
+    rows = page[page.index("<tbody") : page.index("</tbody>")]
+    assert "Brand designer" in rows
+    assert "Mia Moreno" in rows

@@ -62,7 +62,9 @@ def change(tx: Transaction, caller: Caller, id: str, wanted: MemberChange) -> Me
     if role != member.role:
         _check_role(caller, role)
         _keep_an_owner(tx, member)
-    held = granted(role, member.permissions | wanted.permissions)
+    # A new role drops what was granted beyond the old one, so that a demotion takes it away.
+    kept = {name: on for name, on in member.permissions.items() if role == member.role or not on}
+    held = granted(role, kept | wanted.permissions)
     agents = member.agents if wanted.agents is UNSET else _agents(tx, caller, member, wanted.agents)
     _check_grant(caller, held - granted(member.role, member.permissions), agents, had=member.agents)
     new = {

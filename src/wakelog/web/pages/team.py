@@ -7,8 +7,10 @@ from litestar.params import FromPath, FromQuery
 
 from wakelog.access import Caller, keys, members, sessions
 from wakelog.access.membership import is_manager
+from wakelog.model.team import Key
 from wakelog.storage.reader import Reader
 from wakelog.storage.schema.agents import agents
+from wakelog.web.naming import agent_names, member_names
 from wakelog.web.rendering import render
 from wakelog.web.visit import Visit
 
@@ -43,9 +45,19 @@ async def keys_page(request: Visit, cursor: FromQuery[str | None] = None) -> Res
         "team/keys.html",
         request.caller,
         page=page,
+        names=await request.read(_names, page.items),
         agents=await request.read(_agents),
         site_url=request.site_url,
     )
+
+
+def _names(reader: Reader, caller: Caller, listed: list[Key]) -> dict[str, dict[str, str]]:
+    """By kind of holder, then by id."""
+    people = {key.creator for key in listed} | {key.holder for key in listed if key.kind == "member"}
+    return {
+        "member": member_names(reader, people),
+        "agent": agent_names(reader, (key.holder for key in listed if key.kind == "agent")),
+    }
 
 
 def _agents(reader: Reader, caller: Caller) -> list[Any]:
