@@ -1,3 +1,5 @@
+from datetime import datetime, timedelta
+
 import pytest
 
 from tests.support.activities import opened, started, state, take, talk, update, waiting
@@ -64,7 +66,11 @@ def test_a_bad_update_is_refused_by_name(site, agent):
     ]:
         assert named in agent.refused(400, "POST", f"/activities/{id}/updates", body)
     assert len(state(agent, id)["history"]) == 1
-    assert update(agent, id, **waiting(site, hours=48))["status"] == "waiting"
+    latest = update(agent, id, **waiting(site, hours=48))
+    assert latest["status"] == "waiting"
+    a_fast_clock = update(agent, id, **waiting(site, hours=48, seconds=3))
+    waited = [datetime.fromisoformat(a_fast_clock[name]) for name in ("updated", "review_at")]
+    assert waited[1] - waited[0] == timedelta(hours=48)
 
 
 def test_only_a_web_address_is_a_resource(agent):

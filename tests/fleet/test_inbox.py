@@ -184,3 +184,9 @@ def test_an_activity_has_one_reminder_and_items_can_be_withdrawn(company, agent)
     company.write(withdraw, ["m"])
     assert take(agent, kind="trigger,approval") == []
     assert [(item["activity"], item["text"]) for item in take(agent)] == [("b", "second"), ("a", "refresh")]
+
+
+def test_a_full_page_of_the_inbox_says_that_there_may_be_more(company, agent):
+    for text in "abcd":
+        company.owner.post(TRIGGERS, {"text": text})
+    assert texts(agent.every("/inbox", limit=2, wait=60)) == list("abcd")

@@ -33,7 +33,7 @@ def admission(app: ASGIApp) -> ASGIApp:
         if b"%00" in scope["query_string"] or "%00" in scope["path"]:
             raise BadInput("The address holds a NUL character.")
         if scope["query_string"] and scope["path"].startswith(API):
-            _check_parameters(request)
+            scope["query_string"] = _checked_parameters(scope)
         await app(scope, receive, send)
 
     return admit
@@ -68,10 +68,12 @@ def _refuse_other_sites(request: Visit) -> None:
         raise Forbidden("This form was sent from another site.")
 
 
-def _check_parameters(request: Visit) -> None:
-    known = _parameters_of(request.scope["route_handler"])
-    for name in request.query_params:
-        if name not in known:
+def _checked_parameters(scope: Scope) -> bytes:
+    """The query string without its blank parameters, which mean the same as absent ones."""
+    known, given, filled = _parameters_of(scope["route_handler"]), set(), []
+    for pair in filter(None, scope["query_string"].split(b"&")):
+        escaped, _, value = pair.partition(b"=")
+        if (name := unquote(escaped)) not in known:
             nearest = get_close_matches(name[:64], known, n=1)
             hint = (
                 f"Did you mean {nearest[0]}?"
@@ -79,8 +81,13 @@ def _check_parameters(request: Visit) -> None:
                 else f"This route takes: {', '.join(known) or 'none'}."
             )
             raise BadInput(f"Unknown parameter {name[:64]!r}. {hint}")
-        if len(request.query_params.getall(name)) > 1:
+        if name in given:
             raise BadInput(f"The parameter {name} is given more than once.")
+        given.add(name)
+        # A bare `?import` is not dropped but refused, because it looks like a flag that is on.
+        if value or pair == escaped:
+            filled.append(pair)
+    return b"&".join(filled)
 
 
 @cache

@@ -1,6 +1,6 @@
 """What an agent does: it opens an activity, reports progress, waits, and finishes."""
 
-from datetime import datetime
+from datetime import datetime, timedelta
 
 from msgspec.structs import replace
 from sqlalchemy import func
@@ -22,6 +22,9 @@ from wakelog.storage.schema.activities import activities, activity_history
 from wakelog.storage.transaction import Transaction
 
 MOST_OPEN = 100
+
+# "In 48 hours" by an agent's clock may be a little more by ours.
+_CLOCK_SKEW = timedelta(seconds=5)
 
 
 def open_activity(tx: Transaction, caller: Caller, new: NewActivity) -> Activity:
@@ -170,6 +173,6 @@ def _next_review(activity: Record, update: Update, now: datetime) -> datetime:
     if update.review_at is None:
         # An answer that names no new time must not leave the activity waiting with no deadline.
         return activity.review_at if activity.review_at and activity.review_at > now else latest
-    if not EPOCH <= update.review_at <= latest:
+    if not EPOCH <= update.review_at <= latest + _CLOCK_SKEW:
         raise BadInput(f"review_at must be after 1970 and at most 48 hours ahead: {timestamp(latest)}.")
-    return update.review_at
+    return min(update.review_at, latest)

@@ -6,9 +6,12 @@ from typing import Any
 
 from litestar import Litestar, get
 from msgspec import Struct
+from msgspec.json import schema_components
 
 import wakelog
+from wakelog.model.events import Report
 from wakelog.model.team import Kind, Permission, Role
+from wakelog.web.admission import API
 from wakelog.web.app import api_router
 from wakelog.web.visit import Visit
 
@@ -51,7 +54,20 @@ def _description() -> dict[str, Any]:
         security=[{"key": []}],
     )
     app = Litestar([api_router()], openapi_config=config, request_class=Visit, logging_config=None)
-    return app.openapi_schema.to_schema()
+    description = app.openapi_schema.to_schema()
+    _describe_reports(description)
+    return description
+
+
+def _describe_reports(description: dict[str, Any]) -> None:
+    """`POST /events` reads its own body, so the framework knows nothing of it."""
+    (report,), schemas = schema_components([Report], ref_template="#/components/schemas/{name}")
+    description["components"]["schemas"] = schemas | description["components"]["schemas"]
+    content = {
+        "application/json": {"schema": {"oneOf": [report, {"type": "array", "items": report}]}},
+        "application/x-ndjson": {"schema": report},
+    }
+    description["paths"][f"{API}/events"]["post"]["requestBody"] = {"required": True, "content": content}
 
 
 routes = [get_me, get_openapi]

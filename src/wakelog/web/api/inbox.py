@@ -9,10 +9,13 @@ from wakelog.model import limits
 from wakelog.model.inbox import LONGEST_WAIT_SECONDS, Affected, Item, ItemIds, ItemKind, NewTrigger
 from wakelog.model.pages import Page
 from wakelog.model.problems import BadInput
+from wakelog.storage.paging import BAD_CURSOR
 from wakelog.web.api.parameters import Cursor, Limit
 from wakelog.web.visit import Visit
 
 _KINDS: tuple[ItemKind, ...] = get_args(ItemKind)
+# Items that were taken are leased, so the next page needs no position.
+_REST = "rest"
 
 
 @post("/agents/{id:str}/triggers")
@@ -35,15 +38,17 @@ async def take_items(
     wait: Annotated[float, QueryParameter(ge=0, le=LONGEST_WAIT_SECONDS, description="Seconds.")] = 0,
     kind: Annotated[str | None, QueryParameter(description="Only these kinds, comma-separated.")] = None,
     limit: Limit = limits.PAGE_DEFAULT,
+    cursor: Cursor = None,
 ) -> Page[Item]:
     """Take the agent's oldest items. Each comes back unless it is acknowledged before its lease ends."""
+    if cursor not in (None, _REST):
+        raise BadInput(BAD_CURSOR)
     kinds, hung_up = _kinds_named(kind), asyncio.create_task(_until_hung_up(request))
     try:
-        return Page(
-            await polling.take(
-                request.store, request.caller_now, hung_up, kinds=kinds, limit=limit, wait=wait
-            )
+        items = await polling.take(
+            request.store, request.caller_now, hung_up, kinds=kinds, limit=limit, wait=0 if cursor else wait
         )
+        return Page(items, _REST if len(items) == limit else None)
     finally:
         hung_up.cancel()
 
