@@ -4,6 +4,7 @@ from types import SimpleNamespace
 
 import httpx
 import pytest
+from playwright.sync_api import expect
 
 from tests.support.site import Api, eventually
 
@@ -70,3 +71,20 @@ def test_a_visitor_can_try_everything_and_nothing_is_left_behind(demo, tmp_path)
         ["The demo has stopped, and its data is deleted."],
     )
     assert list(tmp_path.iterdir()) == []
+
+
+def test_the_receiver_hears_of_an_approval_and_a_top_up_made_in_the_browser(demo, page):
+    page.goto(demo.link)
+    page.get_by_role("article", name="5521").get_by_role("button", name="Approve").click()
+    heard = read_until(demo.process, "Maya Okafor approved")
+
+    overspent = page.locator("#home-attention li", has_text="Market scout has used up its budget")
+    expect(overspent).to_contain_text("paused", timeout=45_000)
+    assert demo.owner.get("/agents/scout")["status"] == "paused"
+    overspent.get_by_role("link", name="Open budget").click()
+    page.get_by_label("Amount in dollars").fill("5")
+    page.get_by_role("button", name="Top up").click()
+    heard += read_until(demo.process, "signature verified: budget.top_up")
+    assert {"approval.answered", "budget.hard_breach"} <= set(re.findall(r"signature verified: (\S+)", heard))
+    eventually(lambda: demo.owner.get("/activities/crawl")["status"] == "done", 45)
+    assert demo.owner.every("/attention", kind="agent_looping") == []
