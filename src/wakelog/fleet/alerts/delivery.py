@@ -127,7 +127,8 @@ async def _send(store: Store, batch: Batch) -> bool:
         async with aclosing(Line(store, hook)) as line:
             for event in batch.events:
                 # A try must end within the lease, or another node could make it too.
-                if (tries and time.monotonic() > until) or store.clock() > hook.due - progress.LEASE / 2:
+                lease_is_ending = store.clock() > hook.due - progress.LEASE / 2
+                if lease_is_ending or store.signals.closing or (tries and time.monotonic() > until):
                     break
                 failures = hook.failures if event.seq == hook.position + 1 else 0
                 tries.append(await line.send(Told(event, batch.names), failures + 1))
