@@ -22,6 +22,7 @@ class Settings:
     trusted_proxies: tuple[str, ...] = ("127.0.0.1", "::1")
     oidc: Oidc | None = None
     signing_key: Path | None = None
+    metrics_token: str | None = field(default=None, repr=False)
 
     @property
     def sqlite_file(self) -> Path:

@@ -44,6 +44,10 @@ class Store:
         self._parts: dict[Callable[[Store], Any], Any] = {}
         self._publish: Callable[[set[Signal]], None] | None = None
 
+    @property
+    def backlog(self) -> int:
+        return self._writer.backlog
+
     async def read(
         self, company: int, query: Callable[Concatenate[Reader, P], T], /, *args: P.args, **kwargs: P.kwargs
     ) -> T:

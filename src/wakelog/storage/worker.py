@@ -16,6 +16,7 @@ from collections import deque
 from collections.abc import Callable, Iterable
 from contextlib import AbstractContextManager, suppress
 from typing import Any
+from weakref import WeakSet
 
 from wakelog.model.problems import Unavailable
 from wakelog.storage import logs
@@ -27,6 +28,8 @@ _LENGTH = struct.Struct("!I")
 _GROUP_BYTES = 8 * 1024 * 1024
 # A Ctrl-C reaches the whole process group, but accepted work must finish. The parent says when to stop.
 _DEAF = "from signal import *; signal(SIGINT, SIG_IGN); signal(SIGTERM, SIG_IGN)"
+
+_children: "WeakSet[subprocess.Popen[bytes]]" = WeakSet()
 
 
 class Worker:
@@ -128,7 +131,14 @@ def _launch(theirs: socket.socket, threaded: bool) -> Callable[[], object]:
         return thread.join
     with theirs:
         command = [sys.executable, "-P", "-c", f"{_DEAF}; import {__name__} as w; w.main({theirs.fileno()})"]
-        return subprocess.Popen(command, pass_fds=[theirs.fileno()], stdin=subprocess.DEVNULL).wait
+        _children.add(
+            child := subprocess.Popen(command, pass_fds=[theirs.fileno()], stdin=subprocess.DEVNULL)
+        )
+        return child.wait
+
+
+def running_children() -> list[int]:
+    return [child.pid for child in _children if child.returncode is None]
 
 
 def _waiting_messages(parent: socket.socket) -> list[Any]:

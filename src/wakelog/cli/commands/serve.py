@@ -1,5 +1,6 @@
 import gc
 import os
+import re
 import signal
 from ipaddress import ip_network
 from typing import TYPE_CHECKING, Annotated
@@ -10,6 +11,8 @@ from wakelog.cli.options import DEFAULT_DATA, Archive, Data, Db, SigningKey
 
 if TYPE_CHECKING:
     from wakelog.storage.settings import Settings
+
+_SHORTEST_TOKEN = 16
 
 app = typer.Typer()
 
@@ -34,6 +37,10 @@ def serve(
     trusted_proxies: Annotated[
         str, typer.Option(metavar="NETWORKS", help="Proxies whose X-Forwarded-* headers count, with commas.")
     ] = "127.0.0.1,::1",
+    metrics_token: Annotated[
+        str | None,
+        typer.Option(metavar="SECRET", help="Opens /metrics for every company. Prefer the variable."),
+    ] = None,
     oidc_issuer: Annotated[
         str | None, typer.Option(metavar="URL", help="An OpenID Connect provider, for single sign-on.")
     ] = None,
@@ -53,12 +60,15 @@ def serve(
     logs.configure()
     if oidc_issuer and not (oidc_client_id and oidc_client_secret):
         raise typer.BadParameter("--oidc-issuer needs --oidc-client-id and --oidc-client-secret.")
+    if metrics_token and len(metrics_token) < _SHORTEST_TOKEN:
+        raise typer.BadParameter(f"--metrics-token needs at least {_SHORTEST_TOKEN} characters.")
     settings = Settings(
         data=data,
         db=db,
         archive=archive,
         signing_key=signing_key,
-        public_url=public_url and public_url.rstrip("/"),
+        public_url=_site(public_url) if public_url else None,
+        metrics_token=metrics_token,
         export_interval=export_interval,
         webhook_allow=_networks(webhook_allow),
         trusted_proxies=_networks(trusted_proxies),
@@ -67,6 +77,13 @@ def serve(
     # Starting makes many objects and frees few.
     gc.disable()
     uvloop.run(_serve(settings, host, port))
+
+
+def _site(url: str) -> str:
+    # Links and secure cookies go by it, and every page is served from the root.
+    if not re.fullmatch(r"https?://[^/?#@\s]+/*", url, re.IGNORECASE):
+        raise typer.BadParameter("--public-url takes a scheme and a host, such as https://log.example.com.")
+    return url.rstrip("/").lower()
 
 
 def _networks(listed: str) -> tuple[str, ...]:

@@ -31,8 +31,9 @@ def changing(database: Database) -> Iterator[Connection]:
     """A transaction beside which no other node changes the schema."""
     try:
         if not database.postgres:
-            # SQLite gives its log and shared-memory files the mode of this one.
-            os.close(os.open(str(database.url.database), os.O_CREAT | os.O_RDWR, 0o600))
+            # SQLite gives its log and shared-memory files the mode of the first.
+            for path in (str(database.url.database), f"{database.url.database}-turn"):
+                os.close(os.open(path, os.O_CREAT | os.O_RDWR, 0o600))
         with database.writing() as connection:
             if database.postgres:
                 connection.exec_driver_sql(f"SELECT pg_advisory_xact_lock({_MIGRATION_LOCK})")

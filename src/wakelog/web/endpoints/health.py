@@ -1,4 +1,5 @@
 import asyncio
+import logging
 
 from litestar import get
 from litestar.params import FromQuery
@@ -10,6 +11,8 @@ from wakelog.storage.store import Store
 from wakelog.web.visit import Visit
 
 _PATIENCE_SECONDS = 5
+
+logger = logging.getLogger(__name__)
 
 
 @get("/healthz", public=True)
@@ -26,7 +29,8 @@ async def _is_ready(store: Store) -> bool:
         async with asyncio.timeout(_PATIENCE_SECONDS):
             await store.read(INSTALL, companies.any_exist)
             await store.write(INSTALL, companies.any_exist)
-    except (Unavailable, TimeoutError):
+    except (Unavailable, TimeoutError) as error:
+        logger.warning("Not ready: %s", str(error) or f"no answer in {_PATIENCE_SECONDS} seconds")
         return False
     return not store.signals.closing
 
