@@ -76,6 +76,8 @@ def paged(reader, query, limit):
     hits = []
     while page := search.newest(reader, query, limit, hits[-1].place if hits else None):
         hits += page
+        if len(page) < limit:
+            break
     return hits
 
 

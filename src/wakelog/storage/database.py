@@ -73,16 +73,9 @@ class Database:
             yield connection
             snapshot.commit()
 
-    def empty_wal(self) -> bool:
-        """Move SQLite's log into the database and cut it to nothing. False if a reader is in the way."""
-        if self.postgres:
-            return True
-        with self.at_rest() as at_rest:
-            return at_rest
-
     @contextmanager
     def at_rest(self) -> Iterator[bool]:
-        """If it gives True, SQLite's main file is the only copy of any page until the block ends."""
+        """Empties SQLite's log and keeps writers out. It gives False if a reader is in the way."""
         with self._turn(), self.engine.connect() as connection:
             driver = driver_of(connection)
             # Every write waits while this waits for readers.
