@@ -9,7 +9,8 @@ import logging
 import time
 from collections import defaultdict
 from contextlib import aclosing, suppress
-from typing import Any
+from datetime import datetime
+from typing import Any, NamedTuple
 
 from sqlalchemy import Row, or_, select
 
@@ -43,6 +44,11 @@ _BEHIND = (
 )
 
 logger = logging.getLogger(__name__)
+
+
+class Lease(NamedTuple):
+    id: str
+    since: datetime
 
 
 async def deliver_forever(store: Store) -> None:
@@ -93,17 +99,19 @@ async def _hand_out(store: Store, company: int, hooks: list[Row[Any]]) -> bool:
         progress.Move(hook.id, hook.position, idle[hook.id].end if hook.id in idle else None)
         for hook in hooks
     ]
-    lease = new_id()
-    for id in await store.write(company, progress.claim_or_pass, moves, lease):
-        store.spawn(_deliver(store, company, id, lease))
+    lease = Lease(new_id(), store.clock())
+    for id in await store.write(company, progress.claim_or_pass, moves, lease.id):
+        store.spawn(_deliver(store, company, id, lease, batches.get(id)))
     return any(batch.more for batch in idle.values())
 
 
-async def _deliver(store: Store, company: int, id: str, lease: str) -> None:
+async def _deliver(store: Store, company: int, id: str, lease: Lease, batch: Batch | None) -> None:
     """After a fault of our own the lease runs out, and the webhook is taken up again."""
     try:
-        while (batch := await store.read(company, _leased_batch, id, lease)) and await _send(store, batch):
-            pass
+        while batch := batch or await store.read(company, _leased_batch, id, lease.id):
+            if not (renewed := await _send(store, batch, lease)):
+                break
+            batch, lease = None, renewed
     except Problem as problem:
         logger.warning("The webhook %s must wait: %s", id, problem.detail)
     except Exception:
@@ -115,8 +123,8 @@ def _leased_batch(reader: Reader, id: str, lease: str) -> Batch | None:
     return next_batches(reader, [hook])[0] if hook and hook.lease == lease else None
 
 
-async def _send(store: Store, batch: Batch) -> bool:
-    """For a second or so, after which the creator's access is read again. True if there is more to do."""
+async def _send(store: Store, batch: Batch, lease: Lease) -> Lease | None:
+    """For a second or so, after which the creator's access is read again. None ends the turn."""
     from wakelog.fleet.alerts.sending import Line
 
     hook, tries, go_on = batch.hook, list[Try](), False
@@ -127,7 +135,7 @@ async def _send(store: Store, batch: Batch) -> bool:
         async with aclosing(Line(store, hook)) as line:
             for event in batch.events:
                 # A try must end within the lease, or another node could make it too.
-                lease_is_ending = store.clock() > hook.due - progress.LEASE / 2
+                lease_is_ending = store.clock() > lease.since + progress.LEASE / 2
                 if lease_is_ending or store.signals.closing or (tries and time.monotonic() > until):
                     break
                 failures = hook.failures if event.seq == hook.position + 1 else 0
@@ -138,16 +146,19 @@ async def _send(store: Store, batch: Batch) -> bool:
     finally:
         # Also when the server stops, so that the next one neither repeats these nor waits for the lease.
         unsent = batch.events[sum(one.delivered for one in tries) :]
-        go_on = await _settle(store, hook, unsent[0].seq - 1 if unsent else batch.end, tries, go_on)
-    return go_on
+        position, renewed = unsent[0].seq - 1 if unsent else batch.end, Lease(lease.id, store.clock())
+        go_on = await _settle(store, hook, lease.id, position, tries, go_on)
+    return renewed if go_on else None
 
 
-async def _settle(store: Store, hook: Row[Any], position: int, tries: list[Try], go_on: bool) -> bool:
+async def _settle(
+    store: Store, hook: Row[Any], lease: str, position: int, tries: list[Try], go_on: bool
+) -> bool:
     """Insists while the writer is busy, because what is not noted is sent again."""
     for _ in range(_SETTLE_ATTEMPTS):
         with suppress(Unavailable):
             return await store.write(
-                hook.company, progress.settle, hook.id, hook.lease, position, tries, go_on=go_on
+                hook.company, progress.settle, hook.id, lease, position, tries, go_on=go_on
             )
         if store.signals.closing:
             break

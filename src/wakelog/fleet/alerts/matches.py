@@ -1,7 +1,7 @@
 """Finds what webhooks have to send: through the search index, a long step of the log at a time."""
 
 from collections.abc import Mapping, Sequence
-from functools import cache, partial
+from functools import cache, lru_cache, partial
 from typing import Any, NamedTuple
 
 from sqlalchemy import Row
@@ -9,11 +9,12 @@ from sqlalchemy import Row
 from wakelog.access import Caller
 from wakelog.access.credentials import member_as_caller
 from wakelog.log import rows, search
-from wakelog.log.scope import scoped
+from wakelog.log.scope import resolve, visible_to
 from wakelog.log.sentences import names_in
 from wakelog.model.events import Event
+from wakelog.query.grammar import parse
 from wakelog.query.matcher import matches
-from wakelog.query.tree import NOTHING, Node
+from wakelog.query.tree import NOTHING, Node, all_of
 from wakelog.storage import index
 from wakelog.storage.reader import Reader
 from wakelog.storage.segments import SEQ_BITS, SEQ_MASK
@@ -25,6 +26,8 @@ _ARCHIVE_STEP = 2_000
 _GAP_MILLIS = 3_600_000
 _MOST_WINDOWS = 8
 _IN_STEP = "FROM events WHERE company = ? AND seq > ? AND seq <= ?"
+
+_parsed = lru_cache(maxsize=1_000)(parse)
 
 
 class Step(NamedTuple):
@@ -55,8 +58,9 @@ def next_batches(reader: Reader, hooks: Sequence[Row[Any]]) -> list[Batch]:
     batches = []
     for hook in hooks:
         viewer, step = creator(hook.creator), step_after(hook.position)
+        visible = visible_to(viewer) if viewer and viewer.can("log") else NOTHING
         # `since:1h` is read as at its creation. Or it would drop what had waited for an hour.
-        query = scoped(reader, viewer, hook.q, now=hook.created) if viewer and viewer.can("log") else NOTHING
+        query = all_of([resolve(reader, _parsed(hook.q, hook.created)), visible])
         archived = {event.seq: event for event in step.archived if matches(query, event)}
         seqs = sorted([*_hot_matches(reader, query, step), *archived])[:BATCH]
         end = seqs[-1] if len(seqs) == BATCH else step.end
