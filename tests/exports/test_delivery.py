@@ -159,3 +159,12 @@ def test_the_command_refuses_an_output_that_is_no_place_for_a_file(company, as_,
     os.mkfifo(tmp_path / "pipe")
     assert "not a plain file" in as_(company.owner)("export", "--output", tmp_path / "pipe").err
     assert "no folder" in as_(company.owner)("export", "--output", tmp_path / "absent" / "all.csv").err
+
+
+@pytest.mark.parametrize(
+    ("format", "media_type"),
+    [("jsonl", "application/x-ndjson"), ("csv", "text/csv; charset=utf-8"), ("pdf", "application/pdf")],
+)
+def test_each_format_has_its_own_media_type(company, format, media_type):
+    reply = company.owner.request("GET", "/export", format=format)
+    assert reply.headers.get_list("content-type") == [media_type]
