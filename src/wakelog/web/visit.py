@@ -1,7 +1,9 @@
 from collections.abc import Callable
+from functools import cache
 from typing import Any, Concatenate, ParamSpec, TypeVar
 
 from litestar import Request
+from msgspec import UNSET, StructMeta, structs
 
 from wakelog.access import Caller
 from wakelog.access.credentials import Credentials
@@ -31,6 +33,14 @@ class Visit(Request[Any, Any, Any]):
         """The address by which people reach this server, for links and snippets."""
         return self.store.settings.public_url or f"{self.url.scheme}://{self.url.netloc}"
 
+    async def json(self) -> Any:
+        """Many programs write an optional field that they leave out as null. A PATCH may mean it."""
+        body, declared = await super().json(), self.route_handler.parsed_data_field
+        if self.method != "POST" or declared is None or not isinstance(body, dict):
+            return body
+        defaulted = _defaulted(declared.annotation)
+        return {name: value for name, value in body.items() if value is not None or name not in defaulted}
+
     async def caller_now(self) -> Caller:
         """For a request that stays open, and so must notice a revocation."""
         return await self.store.part(Credentials).identify(self.scope["auth"])
@@ -44,3 +54,10 @@ class Visit(Request[Any, Any, Any]):
         self, change: Callable[Concatenate[Transaction, Caller, P], T], /, *args: P.args, **kwargs: P.kwargs
     ) -> T:
         return await self.store.write(self.caller.company, change, self.caller, *args, **kwargs)
+
+
+@cache
+def _defaulted(body: Any) -> set[str]:
+    """The fields with a default. For those that are UNSET instead, null is a value."""
+    fields = structs.fields(body) if isinstance(body, StructMeta) else ()
+    return {field.encode_name for field in fields if not field.required and field.default is not UNSET}
