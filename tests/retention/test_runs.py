@@ -47,7 +47,16 @@ def test_retention_is_closed_to_members_agents_and_admins_of_some_agents(company
         api.refused(403, "POST", "/retention/preview", {})
 
 
-@pytest.mark.parametrize("change", [{"hot_days": 0}, {"hot_days": None}, {"archive_days": 10**9}, {"hot": 1}])
+@pytest.mark.parametrize(
+    "change",
+    [
+        {"hot_days": -1},
+        {"hot_days": 0, "archive_days": 0},
+        {"hot_days": None},
+        {"archive_days": 10**9},
+        {"hot": 1},
+    ],
+)
 def test_a_bad_setting_is_named(company, change):
     assert next(iter(change)) in company.owner.refused(400, "PATCH", SETTINGS, change)
 
@@ -208,3 +217,11 @@ def test_a_job_that_has_lost_its_lock_cannot_commit(company, monkeypatch):
         patch.setattr(steps, "event_terms", lambda event: company.write(commits.take_turn) and terms(event))
         assert "Another node" in company.owner.refused(503, "POST", "/retention/run")
     assert run(company) == {"archived": 1, "purged": 0}
+
+
+def test_with_no_hot_days_a_run_archives_all_but_audit_entries(company):
+    company.owner.patch(SETTINGS, {"hot_days": 0, "audit_days": 0})
+    company.service.report(aged(0, "plain"), aged(0, "entry", type="credential.accessed"))
+    company.owner.post("/retention/run")
+    assert company.owner.ids("id:plain,entry is:archived") == ["plain"]
+    assert "waiting for a sign-off" in company.page("/settings/compliance").text

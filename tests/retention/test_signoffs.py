@@ -196,3 +196,23 @@ def test_no_stale_copy_stays_in_a_page_of_a_busy_database(new_site, monkeypatch)
     sign_off(company, "erase", "run:leaky")
     assert files_holding(site.settings.data, SECRET) == []
     assert company.read(lambda reader: reader.sql("PRAGMA integrity_check")) == [("ok",)]
+
+
+@pytest.mark.parametrize("q", ["id:Rotate-1,{message}", "Rotate-1 OR {message}"])
+def test_a_query_of_ids_erases_activities_and_messages(company, q):
+    agent, owner = started(company), company.owner
+    agent.post("/activities", {"id": "Rotate-1", "title": SECRET})
+    conversation = talk(owner)
+    message = owner.post(f"/conversations/{conversation}/messages", {"text": SECRET})["id"]
+    assert request(owner, q="id:Rotate-1 status:failed")["count"] == 0
+
+    done = sign_off(company, "erase", q.format(message=message))
+
+    assert (done["activities"], done["messages"]) == (["Rotate-1"], [message])
+    assert SECRET not in str([owner.get("/activities"), owner.get(f"/conversations/{conversation}/messages")])
+
+
+def test_an_empty_query_archives_everything(company):
+    company.service.report(aged(0, "entry", type="credential.accessed"), aged(0, "plain"))
+    sign_off(company, "archive")
+    assert {"entry", "plain"} <= set(company.owner.ids("is:archived"))

@@ -8,8 +8,7 @@ from wakelog.model.events import Id, Timestamp
 
 MOST_DAYS = 36_500
 
-Days = Annotated[int, Meta(ge=1, le=MOST_DAYS)]
-DaysOrNone = Annotated[int, Meta(ge=0, le=MOST_DAYS)]
+Days = Annotated[int, Meta(ge=0, le=MOST_DAYS)]
 Action = Literal["archive", "purge", "erase"]
 
 
@@ -24,7 +23,7 @@ class Policy(Struct, frozen=True):
 
 class PolicyChange(Struct, forbid_unknown_fields=True):
     hot_days: Days | UnsetType = UNSET
-    archive_days: DaysOrNone | UnsetType = UNSET
+    archive_days: Days | UnsetType = UNSET
     audit_days: Days | UnsetType | None = UNSET
     legal_hold: bool | UnsetType = UNSET
 

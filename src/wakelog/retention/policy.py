@@ -11,7 +11,7 @@ from wakelog.audit.leaves import PURGED
 from wakelog.log.append import OWN_REPORTER
 from wakelog.log.retention_status import retention_status
 from wakelog.log.stats import totals
-from wakelog.model.problems import Conflict, Forbidden
+from wakelog.model.problems import BadInput, Conflict, Forbidden
 from wakelog.model.retention import Policy, PolicyChange, Preview, RetentionStatus
 from wakelog.model.times import to_millis
 from wakelog.query.tree import IS_ARCHIVED, IS_AUDIT, NOTHING, Field, Node, Since, all_of, negate
@@ -102,7 +102,10 @@ def _audit_due(policy: Policy, now: datetime) -> Node:
 
 
 def _changed(policy: Policy, wanted: PolicyChange) -> Policy:
-    return replace(policy, **{name: value for name, value in asdict(wanted).items() if value is not UNSET})
+    new = replace(policy, **{name: value for name, value in asdict(wanted).items() if value is not UNSET})
+    if not new.hot_days + new.archive_days:
+        raise BadInput("hot_days and archive_days are both 0, so no event would be kept.")
+    return new
 
 
 def _length(policy: Policy, period: str) -> float:

@@ -30,11 +30,13 @@ async def request(store: Store, caller: Caller, new: NewSignoff) -> Signoff:
         raise BadInput("reason is empty.")
     if (new.activities or new.messages) and new.action != "erase":
         raise BadInput(f"Activities and messages can be erased, and action is {new.action}.")
-    if not (new.q.strip() or new.activities or new.messages):
+    chosen = Chosen([], [])
+    if new.q.strip() or new.action == "archive":
+        chosen = await store.read(caller.company, covered.choose, caller, new)
+    elif not (new.activities or new.messages):
         raise BadInput("q is empty. Give a query that chooses the events.")
-    chosen = (
-        await store.read(caller.company, covered.choose, caller, new) if new.q.strip() else Chosen([], [])
-    )
+    if new.action == "erase":
+        new = await store.read(caller.company, private_text.with_those_in_query, caller, new)
     return await store.write(caller.company, _create, caller, new, chosen)
 
 
