@@ -211,3 +211,11 @@ def test_the_queue_says_when_it_shows_only_the_start_of_a_detail(company, design
     designer.post("/approvals", {"id": "a/b", "title": "Ship?", "detail": f"Start{filler}the catch"})
     listed, whole = company.page("/approvals").text, company.page("/approvals/a%2Fb").text
     assert ("Read the rest" in listed, "the catch" in listed, "the catch" in whole) == (True, False, True)
+
+
+def test_detail_may_be_an_object(company, designer):
+    detail = {"order": 5521, "why": "Zerbrochen <b>", "password": "swordfish"}
+    asked = designer.post("/approvals", {"title": "Refund?", "detail": detail})
+    assert asked["detail"] == detail | {"password": "[redacted]"}
+    assert company.owner.ids("payload.detail.order:5521") == [asked["event"]]
+    assert "Zerbrochen &lt;b&gt;" in company.page("/approvals").text

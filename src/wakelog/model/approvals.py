@@ -1,7 +1,7 @@
 """An agent's question to a person, and the answer."""
 
 from decimal import Decimal
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from msgspec import Meta, Struct
 
@@ -21,7 +21,7 @@ class ApprovalRequest(Struct, kw_only=True, forbid_unknown_fields=True):
 
     title: Annotated[str, Meta(min_length=1, max_length=TITLE_LENGTH)]
     id: Id | None = None
-    detail: Annotated[str, Meta(max_length=DETAIL_LENGTH)] | None = None
+    detail: Annotated[str, Meta(max_length=DETAIL_LENGTH)] | dict[str, Any] | None = None
     amount_usd: Decimal | None = None
     activity: Id | None = None
     expires_in: Annotated[float, Meta(gt=0, le=LONGEST_LIFE_SECONDS)] = float(DEFAULT_LIFE_SECONDS)
@@ -42,7 +42,7 @@ class Approval(Struct, kw_only=True):
     agent: str
     status: ApprovalStatus
     title: str
-    detail: str | None = None
+    detail: str | dict[str, Any] | None = None
     amount_usd: Decimal | None = None
     activity: str | None = None
     task: str | None = None

@@ -1,5 +1,6 @@
 """How pages word amounts, lengths of time and moments. Each function is also a template filter."""
 
+import json
 from datetime import UTC, datetime
 
 from markupsafe import Markup
@@ -7,7 +8,22 @@ from markupsafe import Markup
 from wakelog.model.formats import CENT, Number, compact, duration, money, number, plural, sentence_case
 from wakelog.model.times import timestamp
 
-__all__ = ["CENT", "Number", "compact", "duration", "money", "number", "plural", "sentence_case", "when"]
+__all__ = [
+    "CENT",
+    "Number",
+    "compact",
+    "duration",
+    "indented_json",
+    "money",
+    "number",
+    "plural",
+    "sentence_case",
+    "when",
+]
+
+
+def indented_json(value: object) -> str:
+    return json.dumps(value, indent=2, ensure_ascii=False)
 
 
 def when(moment: datetime | str, style: str = "datetime") -> Markup:

@@ -104,6 +104,7 @@ def _environment() -> Environment:
         attributes=_attributes,
         compact=formats.compact,
         duration=formats.duration,
+        indented_json=formats.indented_json,
         money=formats.money,
         number=formats.number,
         plural=formats.plural,

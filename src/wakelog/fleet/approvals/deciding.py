@@ -45,12 +45,14 @@ def ask(tx: Transaction, caller: Caller, request: ApprovalRequest) -> Approval:
         payload["amount_usd"] = float(request.amount_usd)
     if request.activity:
         payload["activity"] = request.activity
+    if isinstance(request.detail, dict):
+        payload["detail"] = request.detail
     work = {"task": request.task, "task_title": request.task_title, "run": request.run}
     tx.record(
         "approval.requested",
         caller.actor,
         agent=caller.id,
-        note=request.detail or None,
+        note=request.detail or None if isinstance(request.detail, str) else None,
         payload=payload,
         **work,
     )

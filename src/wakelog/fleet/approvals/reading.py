@@ -123,7 +123,8 @@ def _approval(row: Row[Any], request: Event | None, reply: Event | None) -> Appr
         reason=reply.note if reply else None,
     )
     if request and (payload := request.payload):
-        approval.title, approval.detail, approval.event = payload["title"], request.note, request.id
+        approval.title, approval.event = payload["title"], request.id
+        approval.detail = payload.get("detail", request.note)
         approval.task, approval.task_title, approval.run = request.task, request.task_title, request.run
         approval.amount_usd = Decimal(str(payload["amount_usd"])) if "amount_usd" in payload else None
     return approval
