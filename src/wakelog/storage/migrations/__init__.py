@@ -1,6 +1,5 @@
 """Brings a database up to this version's schema, in one transaction."""
 
-import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -32,8 +31,10 @@ def changing(database: Database) -> Iterator[Connection]:
     try:
         if not database.postgres:
             # SQLite gives its log and shared-memory files the mode of the first.
-            for path in (str(database.url.database), f"{database.url.database}-turn"):
-                os.close(os.open(path, os.O_CREAT | os.O_RDWR, 0o600))
+            for path in (Path(f"{database.url.database}{ending}") for ending in ("", "-turn")):
+                # Opening and closing one that is in use would drop this process's locks on it.
+                if not path.exists():
+                    path.touch(mode=0o600)
         with database.writing() as connection:
             if database.postgres:
                 connection.exec_driver_sql(f"SELECT pg_advisory_xact_lock({_MIGRATION_LOCK})")
