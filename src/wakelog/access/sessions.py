@@ -67,7 +67,7 @@ async def change_password(store: Store, caller: Caller, change: PasswordChange, 
 
 def password_to_confirm(reader: Reader, caller: Caller) -> str | None:
     """The hash of the password that a change must name. Whoever has just come by a link has lost theirs."""
-    if caller.key is None and throttle.seconds_to_wait(reader, ("came by link", caller.id)):
+    if caller.key is None and throttle.seconds_to_wait(reader, ("came by link", caller.id), RESET_WINDOW):
         return None
     stored: str | None = present(reader, caller.id).password_hash
     return stored

@@ -7,6 +7,7 @@ from sqlalchemy import ColumnElement
 
 from wakelog.access.secrets import hashed
 from wakelog.model.problems import Throttled
+from wakelog.model.times import SKEW
 from wakelog.storage.reader import Reader
 from wakelog.storage.schema.access import throttles
 from wakelog.storage.transaction import Transaction
@@ -21,20 +22,27 @@ def throttle(tx: Transaction, action: Action, per: timedelta, refusal: str, most
 
 def spend(tx: Transaction, action: Action, per: timedelta, most: int = 1) -> int:
     """Use one allowance and return 0, or return the seconds until there is one."""
-    if wait := seconds_to_wait(tx, action, most):
+    if wait := seconds_to_wait(tx, action, per, most):
         return wait
-    if not tx.update(throttles, _is(action), throttles.c.resets > tx.now, count=throttles.c.count + 1):
+    if not tx.update(throttles, _is(action), _running(tx, per), count=throttles.c.count + 1):
         tx.put(throttles, action=_key(action), count=1, resets=tx.now + per)
     return 0
 
 
-def seconds_to_wait(reader: Reader, action: Action, most: int = 1) -> int:
-    used_up = reader.first(reader.select(throttles, _is(action), throttles.c.count >= most))
-    return max(0, math.ceil((used_up.resets - reader.now).total_seconds())) if used_up else 0
+def seconds_to_wait(reader: Reader, action: Action, per: timedelta, most: int = 1) -> int:
+    used_up = reader.first(
+        reader.select(throttles, _is(action), _running(reader, per), throttles.c.count >= most)
+    )
+    return math.ceil((used_up.resets - reader.now).total_seconds()) if used_up else 0
 
 
 def forgive(tx: Transaction, action: Action) -> None:
     tx.delete(throttles, _is(action))
+
+
+def _running(reader: Reader, per: timedelta) -> ColumnElement[bool]:
+    """One that ends later than any can was begun before the clock went back."""
+    return (throttles.c.resets > reader.now) & (throttles.c.resets <= reader.now + per + SKEW)
 
 
 def _key(action: Action) -> bytes:

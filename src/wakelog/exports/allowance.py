@@ -26,7 +26,7 @@ class Export(NamedTuple):
 
 
 def seconds_until_export(reader: Reader, caller: Caller) -> int:
-    return seconds_to_wait(reader, _action(caller))
+    return seconds_to_wait(reader, _action(caller), timedelta(seconds=reader.settings.export_interval))
 
 
 def record_export(tx: Transaction, caller: Caller, format: str, q: str) -> None:

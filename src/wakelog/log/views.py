@@ -4,6 +4,7 @@ from datetime import datetime, timedelta
 
 from wakelog.access import Caller
 from wakelog.access.throttle import spend
+from wakelog.model.times import SKEW
 from wakelog.storage.store import Store
 from wakelog.storage.transaction import Transaction
 
@@ -20,7 +21,7 @@ class Views:
     async def record(self, caller: Caller, via: str, q: str) -> None:
         """Await this before showing them. It writes at most once in five minutes for each caller."""
         viewer, now = (caller.company, caller.reporter), self._store.clock()
-        if now >= self._recorded_until.get(viewer, now):
+        if not now < self._recorded_until.get(viewer, now) <= now + ONE_VIEW_LASTS + SKEW:
             self._recorded_until[viewer] = await self._store.write(caller.company, _record, caller, via, q)
 
 

@@ -7,6 +7,8 @@ Clock = Callable[[], datetime]
 
 EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 MILLISECOND = timedelta(milliseconds=1)
+SKEW = timedelta(minutes=1)
+"""How far the clocks of two nodes may differ."""
 
 
 def system_clock() -> datetime:

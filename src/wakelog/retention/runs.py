@@ -11,10 +11,11 @@ from sqlalchemy import exists, select
 
 from wakelog.access import Caller
 from wakelog.log.retention_status import INTERVAL
-from wakelog.model.problems import Problem
+from wakelog.model.problems import Conflict, Problem
 from wakelog.model.retention import Outcome
 from wakelog.retention import policy, signed_work, steps
 from wakelog.retention.commits import PolicyChanged, Warrant
+from wakelog.retention.doubt import doubt_about_the_clock
 from wakelog.retention.job import Interrupted, Job, begin
 from wakelog.storage import index
 from wakelog.storage.archive import catalog
@@ -41,7 +42,7 @@ async def run_now(store: Store, caller: Caller) -> Outcome:
     caller.require_member("manage")
     policy.require_whole_company(caller)
     async with begin(store, caller.company) as job:
-        return await _run(job)
+        return await _run(job, asked=True)
 
 
 async def run_hourly(store: Store) -> None:
@@ -63,17 +64,18 @@ async def run_due(store: Store) -> None:
             async with begin(store, company, wait=False) as job:
                 # Another node may have done it since.
                 if company in await store.read(INSTALL, _due_companies):
-                    await _run(job)
+                    await _run(job, asked=False)
 
 
-async def _run(job: Job) -> Outcome:
+async def _run(job: Job, *, asked: bool) -> Outcome:
     await job.store.write(job.company, _note_start)
     outcome = Outcome()
+    doubt = None if asked else await job.store.read(job.company, doubt_about_the_clock)
+    purges = [partial(_purge_hot, job, outcome), partial(_purge_archive, job, outcome)]
     stages: list[Callable[[], Awaitable[None]]] = [
         job.delete_dead_files,
         partial(signed_work.resume, job),
-        partial(_purge_hot, job, outcome),
-        partial(_purge_archive, job, outcome),
+        *([partial(_refuse, doubt)] if doubt else purges),
         partial(_archive, job, outcome),
         partial(_merge_small_files, job),
         job.clear_traces,
@@ -94,6 +96,10 @@ async def _run(job: Job) -> Outcome:
         raise problems[0]
     await job.store.write(job.company, _note_success, outcome)
     return outcome
+
+
+async def _refuse(detail: str) -> None:
+    raise Conflict(detail)
 
 
 async def _purge_hot(job: Job, outcome: Outcome) -> None:

@@ -32,6 +32,14 @@ _POSTGRES_WRITER = """
     SET jit = off; SET idle_in_transaction_session_timeout = '60s';
     SELECT set_config('synchronous_commit', 'on', false) WHERE current_setting('synchronous_commit') = 'off'
 """
+# A host that vanishes closes no connection, and the defaults would wait for it for hours.
+_POSTGRES_PATIENCE = {
+    "connect_timeout": "5",
+    "keepalives_idle": "10",
+    "keepalives_interval": "5",
+    "keepalives_count": "4",
+    "tcp_user_timeout": "30000",
+}
 _OUTAGES = (
     "SQLITE_FULL",
     "SQLITE_IOERR",
@@ -53,6 +61,7 @@ class Database:
         self.url = _url(settings)
         self.postgres = self.url.get_backend_name() == "postgresql"
         self._writing = writing
+        self._inodes: dict[Path, int] = {}
         self.engine = self._postgres_engine() if self.postgres else self._sqlite_engine()
         self.engine.update_execution_options(settings=settings)
 
@@ -61,6 +70,7 @@ class Database:
         """A transaction that is on disk when the block ends."""
         with self._turn(), self.engine.begin() as connection:
             if not self.postgres:
+                self._check_files()
                 connection.exec_driver_sql("BEGIN IMMEDIATE")
             yield connection
 
@@ -99,13 +109,27 @@ class Database:
             fcntl.flock(turn, fcntl.LOCK_EX)
             yield
 
+    def _check_files(self) -> None:
+        """SQLite would go on committing to a file that has been deleted."""
+        for path, inode in self._inodes.items():
+            if not path.exists() or path.stat().st_ino != inode:
+                raise Unavailable(f"The database file {path.name} was removed or replaced.", retry_after=30)
+
     def _sqlite_engine(self) -> Engine:
         def connect() -> sqlite3.Connection:
-            path = str(self.url.database)
+            path = Path(str(self.url.database)).absolute()
+            # A connection that made a missing file anew would discard the log beside it.
             connection = sqlite3.connect(
-                path, isolation_level=None, check_same_thread=False, cached_statements=512
+                f"{path.as_uri()}?mode=rw",
+                uri=True,
+                isolation_level=None,
+                check_same_thread=False,
+                cached_statements=512,
             )
             connection.executescript(_SQLITE_ANY + (_SQLITE_WRITER if self._writing else _SQLITE_READER))
+            if self._writing:
+                connection.execute("PRAGMA schema_version")  # The first read makes the log.
+                self._inodes = {file: file.stat().st_ino for file in (path, Path(f"{path.resolve()}-wal"))}
             return connection
 
         return sqlalchemy.create_engine(self.url, creator=connect, **self._pool())
@@ -115,7 +139,7 @@ class Database:
             engine = sqlalchemy.create_engine(
                 self.url,
                 isolation_level="READ COMMITTED" if self._writing else "REPEATABLE READ",
-                connect_args={"connect_timeout": 5, "client_encoding": "utf8"},
+                connect_args={"client_encoding": "utf8"},
                 pool_pre_ping=True,
                 **self._pool(),
             )
@@ -160,7 +184,7 @@ def _url(settings: Settings) -> URL:
     except (ArgumentError, ValueError):
         url = URL.create("unknown")
     if url.get_backend_name() in ("postgres", "postgresql"):
-        return url.set(drivername="postgresql+psycopg")
+        return url.set(drivername="postgresql+psycopg", query={**_POSTGRES_PATIENCE, **url.query})
     if url.drivername == "sqlite" and url.database not in (None, "", ":memory:"):
         return url
     raise CannotOpen("--db takes postgresql://user@host/database or sqlite:///path/to/file.")

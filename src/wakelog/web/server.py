@@ -14,6 +14,7 @@ from wakelog.model.times import Clock, system_clock
 from wakelog.storage.settings import Settings
 from wakelog.storage.store import Store, claim_folder, open_store
 from wakelog.storage.sweeper import sweep_forever
+from wakelog.web.connections import Connection, drop_stalled_readers
 
 _GRACE_SECONDS = 10
 
@@ -38,7 +39,7 @@ async def running(
             config = uvicorn.Config(
                 Front(create_app(store), store),
                 interface="asgi3",
-                http="httptools",
+                http=Connection,
                 ws="none",
                 lifespan="off",
                 log_config=None,
@@ -71,6 +72,7 @@ def listen(host: str, port: int) -> socket.socket:
             f"Cannot listen on {host}:{port}: {error.strerror}. Choose another --port."
         ) from None
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    drop_stalled_readers(listener)
     return listener
 
 
