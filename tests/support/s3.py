@@ -1,19 +1,52 @@
 """An S3-compatible store on loopback."""
 
+from contextlib import contextmanager
+
 import pytest
+
+from tests.support.postgres import free_port
 
 BUCKET = "wakelog-archive"
 
 
-@pytest.fixture
-def s3(monkeypatch):
-    import boto3
-    from moto.server import ThreadedMotoServer
+class S3Server:
+    """Its objects belong to this process, so they outlast a stop."""
 
-    server = ThreadedMotoServer("127.0.0.1", 0, verbose=False)
+    def __init__(self):
+        self.port = free_port()
+
+    def start(self):
+        from moto.server import ThreadedMotoServer
+
+        self._server = ThreadedMotoServer("127.0.0.1", self.port, verbose=False)
+        self._server.start()
+
+    def stop(self):
+        self._server.stop()
+
+    @contextmanager
+    def down(self):
+        self.stop()
+        try:
+            yield
+        finally:
+            self.start()
+
+
+@pytest.fixture
+def s3_server():
+    server = S3Server()
     server.start()
+    yield server
+    server.stop()
+
+
+@pytest.fixture
+def s3(s3_server, monkeypatch):
+    import boto3
+
     variables = {
-        "AWS_ENDPOINT_URL": "http://{}:{}".format(*server.get_host_and_port()),
+        "AWS_ENDPOINT_URL": f"http://127.0.0.1:{s3_server.port}",
         "AWS_ACCESS_KEY_ID": "test",
         "AWS_SECRET_ACCESS_KEY": "test",
         "AWS_DEFAULT_REGION": "us-east-1",
@@ -26,4 +59,3 @@ def s3(monkeypatch):
     client.create_bucket(Bucket=BUCKET)
     yield client
     client.close()
-    server.stop()
