@@ -1,8 +1,5 @@
 """A disk that fills, tears writes or fails to sync, under SQLite and the archive."""
 
-import subprocess
-import sys
-
 import pytest
 
 from tests.support.ledger import NO_EXPORT_LIMIT, OURS, Ledger
@@ -33,14 +30,15 @@ def test_a_full_disk_refuses_events_keeps_serving_and_recovers_when_freed(node, 
         assert "disk is full" in owner.refused(503, "POST", "/events", ledger.events(100))
         assert owner.ids("category:task -is:audit")
         assert node.http.get(f"{node.url}/healthz").status_code == 200
-
-        node.kill()
-        node.start(env=shim.environment)
-        assert owner.ids("category:task -is:audit")
         assert node.http.get(node.url).headers["location"].startswith("/sign-in")
-        assert node.http.get(f"{node.url}/setup?token=wl_setup_x").status_code in (401, 404)
     ledger.check()
 
+    node.kill()
+    with shim.failing("full"):
+        refused = node.command("serve", "--port", 0, env=shim.environment)
+    assert (refused.returncode, refused.stdout, "cannot be opened" in refused.stderr) == (1, "", True)
+    node.start()
+    ledger.check()
     node.process.terminate()
     assert "setup" not in node.process.communicate()[0]
 
@@ -52,10 +50,10 @@ def test_no_event_is_acknowledged_without_a_sync_and_a_failing_disk_loses_none(n
             assert not ledger.send(ledger.events(200))
         with shim.failing(fault, percent=30 if fault == "syncs" else 1), ledger.traffic(1, 20, pause=0.01):
             eventually(lambda: shim.control.failed > 10, 60)
-        # What is in memory must not be what makes it right.
-        node.kill()
-        node.start(env=shim.environment)
-        ledger.check()
+    # What is in memory must not be what makes it right.
+    node.kill()
+    node.start()
+    ledger.check()
     assert node.command("check").returncode == 0
 
 
@@ -77,8 +75,7 @@ def test_events_stay_hot_until_their_archive_file_is_written_and_synced(new_node
 def test_a_backup_to_a_full_disk_says_so_and_leaves_no_file(new_node, shim):
     node = new_node()
     node.init()
-    command = [sys.executable, "-m", "wakelog", "backup", "--output", shim.folder / "b.zip", *node.storage]
     with shim.failing("full"):
-        done = subprocess.run(command, env=shim.environment, capture_output=True, text=True)
+        done = node.command("backup", "--output", shim.folder / "b.zip", env=shim.environment)
     assert (done.returncode, "No space left" in done.stderr, "Traceback" in done.stderr) == (1, True, False)
     assert list(shim.folder.iterdir()) == []

@@ -39,10 +39,12 @@ def test_while_postgresql_is_down_requests_get_503_and_then_all_goes_on(new_site
             ledger.wait_for_more(100)
         ledger.check()
 
-        with site.store.database.reading() as connection:
-            with socket.fromfd(driver_of(connection).fileno(), socket.AF_INET, socket.SOCK_STREAM) as link:
-                probes = link.getsockopt(socket.IPPROTO_TCP, socket.TCP_KEEPCNT)
-                interval = link.getsockopt(socket.IPPROTO_TCP, socket.TCP_KEEPINTVL)
+        with (
+            site.store.database.reading() as connection,
+            socket.fromfd(driver_of(connection).fileno(), socket.AF_INET, socket.SOCK_STREAM) as link,
+        ):
+            probes = link.getsockopt(socket.IPPROTO_TCP, socket.TCP_KEEPCNT)
+            interval = link.getsockopt(socket.IPPROTO_TCP, socket.TCP_KEEPINTVL)
         assert probes * interval <= 30, "A host that vanished would not be noticed."
         site.stop()
 

@@ -50,12 +50,14 @@ def test_a_request_that_is_never_finished_is_dropped_and_stores_nothing(company,
     unfinished = [
         "",
         "GET /healthz HTT",
-        "GET /healthz HTTP/1.1\r\n\r\nGET /healthz HTT",
         post.format("events") + event,
         post.format("events?import=true") + event,
         post.format("agents") + "{",
     ]
-    for client in [connect(text) for text in unfinished]:
+    second = connect("GET /healthz HTTP/1.1\r\n\r\n")
+    assert second.recv(12) == b"HTTP/1.1 200"
+    second.sendall(b"GET /healthz HTT")
+    for client in [second, *map(connect, unfinished)]:
         assert b" 500 " not in read_to_the_end(client)
     assert company.owner.ids("category:task") == []
 

@@ -23,10 +23,10 @@ class Node:
         self.options = list(options)
         self.http = httpx.Client(timeout=30, trust_env=False, verify=False)
 
-    def command(self, *arguments):
+    def command(self, *arguments, **popen):
         """Run a command with this node's storage options."""
         command = [sys.executable, "-m", "wakelog", *map(str, arguments), *self.storage]
-        return subprocess.run(command, capture_output=True, text=True, timeout=90)
+        return subprocess.run(command, capture_output=True, text=True, timeout=90, **popen)
 
     def init(self):
         done = self.command("init", "--company", "Acme", "--owner", "owner@example.com")

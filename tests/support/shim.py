@@ -44,7 +44,7 @@ class Shim:
         assert self.control.failed, "No call met the fault."
 
     def count(self, process, fatal=(0, 0)):
-        """Count its group's writes, and its syncs, removals and sends. It dies when either reaches `fatal`."""
+        """Count its group's writes, and its syncs, removals and sends. It dies if either reaches `fatal`."""
         self.control.calls[:], self.control.fatal[:], self.control.group = (0, 0), fatal, process.pid
 
     def stop_counting(self):

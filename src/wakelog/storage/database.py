@@ -118,9 +118,10 @@ class Database:
     def _sqlite_engine(self) -> Engine:
         def connect() -> sqlite3.Connection:
             path = Path(str(self.url.database)).absolute()
-            # A connection that made a missing file anew would discard the log beside it.
+            # A reader that made a missing file anew would discard the log beside it.
+            address = f"{path.as_uri()}?mode={'rwc' if self._writing else 'rw'}"
             connection = sqlite3.connect(
-                f"{path.as_uri()}?mode=rw",
+                address,
                 uri=True,
                 isolation_level=None,
                 check_same_thread=False,

@@ -1,5 +1,7 @@
-from collections.abc import AsyncIterator
+from collections.abc import AsyncGenerator
+from contextlib import aclosing
 
+from litestar.background_tasks import BackgroundTask
 from litestar.response import Stream
 
 from wakelog.web.visit import Visit
@@ -11,15 +13,24 @@ def attachment(filename: str) -> dict[str, str]:
     return {"Content-Disposition": f'attachment; filename="{filename}"'}
 
 
-def download(request: Visit, chunks: AsyncIterator[bytes], name: str, extension: str) -> Stream:
+def download(request: Visit, chunks: AsyncGenerator[bytes], name: str, extension: str) -> Stream:
     """If the chunks fail, the connection is dropped before the last one, which every HTTP client reports."""
     filename = f"wakelog-{name}-{request.store.clock():%Y%m%dT%H%M%SZ}.{extension}"
+    return streamed(_while_admitted(request, chunks), MEDIA_TYPES[extension], attachment(filename))
+
+
+def streamed(chunks: AsyncGenerator[bytes], media_type: str, headers: dict[str, str] | None = None) -> Stream:
+    async def close() -> None:
+        # If the client hangs up, Litestar leaves them, and all that they hold, to the garbage collector.
+        await chunks.aclose()
+
     # As a header, because a route's own media type wins over a stream's.
-    headers = attachment(filename) | {"Content-Type": MEDIA_TYPES[extension], "X-Accel-Buffering": "no"}
-    return Stream(_while_admitted(request, chunks), headers=headers)
+    headers = {"Content-Type": media_type, "X-Accel-Buffering": "no"} | (headers or {})
+    return Stream(chunks, headers=headers, background=BackgroundTask(close))
 
 
-async def _while_admitted(request: Visit, chunks: AsyncIterator[bytes]) -> AsyncIterator[bytes]:
-    async for chunk in chunks:
-        (await request.caller_now()).require("export")
-        yield chunk
+async def _while_admitted(request: Visit, chunks: AsyncGenerator[bytes]) -> AsyncGenerator[bytes]:
+    async with aclosing(chunks):
+        async for chunk in chunks:
+            (await request.caller_now()).require("export")
+            yield chunk

@@ -1,6 +1,6 @@
 """Server-sent events: the log itself, and the topics that a page should fetch again."""
 
-from collections.abc import AsyncIterator
+from collections.abc import AsyncGenerator, AsyncIterator
 from contextlib import suppress
 from typing import Annotated
 
@@ -13,6 +13,7 @@ from wakelog.log.stream import Gap, Progress, follow
 from wakelog.log.tail import Entry
 from wakelog.model.problems import Problem
 from wakelog.web.api.parameters import Query, Zone
+from wakelog.web.downloads import streamed
 from wakelog.web.visit import Visit
 
 _MOST_UNTOLD = 10_000
@@ -45,13 +46,13 @@ async def _event_stream(chunks: AsyncIterator[bytes]) -> Stream:
     # Awaited before the status is sent, so that a bad request is refused like any other.
     first = await anext(chunks)
 
-    async def body() -> AsyncIterator[bytes]:
+    async def body() -> AsyncGenerator[bytes]:
         yield first
         with suppress(Problem):
             async for chunk in chunks:
                 yield chunk
 
-    return Stream(body(), media_type="text/event-stream", headers={"X-Accel-Buffering": "no"})
+    return streamed(body(), "text/event-stream")
 
 
 async def _chunks(steps: AsyncIterator[Progress], told: int | None) -> AsyncIterator[bytes]:
