@@ -2,6 +2,8 @@
 
 import json
 import os
+import pty
+import select
 import subprocess
 import sys
 from dataclasses import dataclass
@@ -68,3 +70,21 @@ def launch():
     for process in processes:
         with process:
             process.terminate()
+
+
+@pytest.fixture
+def on_a_terminal(launch):
+    """What a command shows on a terminal in Tokyo that is 100 columns wide."""
+
+    def run(api, *arguments):
+        ours, theirs = pty.openpty()
+        process = launch(api, *arguments, stdout=theirs, variables={"COLUMNS": "100", "TZ": "Asia/Tokyo"})
+        shown = b""
+        while process.poll() is None or select.select([ours], [], [], 0.05)[0]:
+            shown += os.read(ours, 65536) if select.select([ours], [], [], 0.05)[0] else b""
+        assert process.returncode == 0, process.stderr.read()
+        os.close(ours)
+        os.close(theirs)
+        return shown[:-1].decode()
+
+    return run

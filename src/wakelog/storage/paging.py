@@ -7,7 +7,7 @@ from datetime import datetime
 from typing import Any, TypeVar
 
 import msgspec
-from sqlalchemy import Column, Row, Select, literal, tuple_
+from sqlalchemy import BigInteger, Column, Row, Select, literal, tuple_
 
 from wakelog.model.pages import Page
 from wakelog.model.problems import BadInput
@@ -46,7 +46,9 @@ def page_of(
         values: tuple[Any, ...] = decode_cursor(cursor, tuple[kinds])  # type: ignore[valid-type]
         if not all(map(_storable, values)):
             raise BadInput(BAD_CURSOR)
-        last = tuple_(*(literal(value, key.type) for key, value in zip(order, values, strict=True)))
+        # A made-up cursor may hold more than a 32-bit column can.
+        types = (BigInteger() if kind is int else key.type for key, kind in zip(order, kinds, strict=True))
+        last = tuple_(*map(literal, values, types))
         rows = rows.where(tuple_(*order) < last if descending else tuple_(*order) > last)
     found = reader.all(rows.order_by(*(key.desc() if descending else key for key in order)).limit(limit + 1))
     more = len(found) > limit

@@ -44,7 +44,7 @@ def ask(tx: Transaction, caller: Caller, request: ApprovalRequest) -> Approval:
     if request.amount_usd is not None:
         payload["amount_usd"] = float(request.amount_usd)
     if request.activity:
-        payload["activity"] = request.activity
+        payload["activity"] = check_label(request.activity, "activity")
     if isinstance(request.detail, dict):
         payload["detail"] = request.detail
     work = {"task": request.task, "task_title": request.task_title, "run": request.run}

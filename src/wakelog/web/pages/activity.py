@@ -45,6 +45,7 @@ async def event_page(request: Visit, id: FromQuery[str]) -> Response[str]:
 async def show_in_context(request: Visit, id: FromQuery[str]) -> Redirect:
     """Everything that the agent did around that time, turned to the page that holds the event."""
     store, caller = request.store, request.caller
+    caller.require_member()
     event = (await search.get(store, caller, id)).event
     whose = term("agent", event.agent) if event.agent else ""
     minute = event.at.replace(second=0, microsecond=0)
