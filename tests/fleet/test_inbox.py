@@ -190,3 +190,10 @@ def test_a_full_page_of_the_inbox_says_that_there_may_be_more(company, agent):
     for text in "abcd":
         company.owner.post(TRIGGERS, {"text": text})
     assert texts(agent.every("/inbox", limit=2, wait=60)) == list("abcd")
+
+
+def test_the_queue_on_an_agents_page_names_each_sender(company, agent):
+    mia = company.member("mia")
+    mia.patch("/members/mia", {"name": "Mia Moreno"})
+    mia.post(TRIGGERS, {})
+    assert "from Mia Moreno" in company.page("/agents/designer").text

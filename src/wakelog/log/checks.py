@@ -23,6 +23,13 @@ COST_PLACES = 12
 _TYPE = re.compile(r"([a-z0-9][a-z0-9_-]*)\.([a-z0-9_-]+(?:\.[a-z0-9_-]+)*)")
 _UNKNOWN_FIELD = re.compile(r"Object contains unknown field `(.*)`", re.DOTALL)
 _TOO_DEEP = f"The event is nested more than {limits.EVENT_DEPTH} deep."
+_HINTS = {
+    "time": " Write it like 2027-01-02T09:30:00Z.",
+    "actor": ' Write it like {"kind": "human", "id": "operator-3"}.',
+    "actor.kind": " It takes: agent, human, system.",
+    "subject": ' Write it like {"kind": "order", "id": "5521"}.',
+    "usage": f" It takes: {', '.join(Usage.__struct_fields__)}.",
+}
 
 
 class Exported(Report, kw_only=True):
@@ -113,8 +120,8 @@ def _is_deeper(value: Any, levels: int) -> bool:
 def _explain(error: str) -> str:
     cause, _, place = error.rpartition(" - at `$.") if " - at `$." in error else (error, "", "")
     if place:
-        hint = " Write it like 2027-01-02T09:30:00Z." if place == "time`" else ""
-        return f"{place.rstrip('`')}: {cause}.{hint}"
+        place = place.rstrip("`")
+        return f"{place}: {cause}.{_HINTS.get(place, '')}"
     if unknown := _UNKNOWN_FIELD.fullmatch(cause):
         nearest = get_close_matches(unknown[1][:64], Report.__struct_fields__, n=1)
         hint = f"Did you mean `{nearest[0]}`?" if nearest else "Put fields of your own in `payload`."

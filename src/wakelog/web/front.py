@@ -52,6 +52,9 @@ class Front:
         if path.startswith(f"{_EVENTS}/"):
             path = f"{_EVENTS}/{path.removeprefix(f'{_EVENTS}/').replace('/', '%2F')}"
         scope["path"] = path
+        if path == "/healthz" and scope["method"] == "HEAD":
+            # Uptime monitors ask so. On a copy, because the server must still leave the body out.
+            scope = scope | {"method": "GET"}
         await self._app(scope, receive, send_safely)
 
     async def _take_events(self, headers: dict[str, str], receive: Receive, send: Send) -> int:

@@ -13,18 +13,20 @@ from wakelog.model.events import encode
 from wakelog.model.problems import BadInput, Problem
 from wakelog.model.redaction import redact_text
 from wakelog.storage.database import outage
+from wakelog.web.choices import choices_for
 from wakelog.web.rendering import problem_page
 
 MEDIA_TYPE = "application/problem+json"
 
 _FOR_PROGRAMS = ("/api/", "/v1/", "/mcp", "/metrics", "/healthz", "/readyz")
 _LONGEST_DETAIL = 1_000
+_NOT_A_CHOICE = ("Invalid enum value", "Object contains unknown field")
 
 logger = logging.getLogger(__name__)
 
 
 def refuse(request: Request[Any, Any, Any], error: Exception) -> Response[Any]:
-    problem, path = as_problem(error), request.scope["path"]
+    problem, path = as_problem(error, request.scope.get("route_handler")), request.scope["path"]
     if path.startswith(_FOR_PROGRAMS):
         response: Response[Any] = Response(
             document(problem), media_type=MEDIA_TYPE, status_code=problem.status
@@ -39,8 +41,8 @@ def refuse(request: Request[Any, Any, Any], error: Exception) -> Response[Any]:
     return response
 
 
-def as_problem(error: Exception) -> Problem:
-    problem = _translate(error)
+def as_problem(error: Exception, handler: Any = None) -> Problem:
+    problem = _translate(error, handler)
     # A detail may quote the request, secrets and all.
     problem.detail = redact_text(problem.detail.encode(errors="replace").decode())[:_LONGEST_DETAIL]
     return problem
@@ -58,11 +60,11 @@ def headers_for(problem: Problem) -> dict[str, str]:
     return {"WWW-Authenticate": "Bearer"} if problem.status == 401 else {}
 
 
-def _translate(error: Exception) -> Problem:
+def _translate(error: Exception, handler: Any) -> Problem:
     if isinstance(error, Problem):
         return error
     if isinstance(error, ValidationException) and isinstance(error.extra, list):
-        return BadInput(" ".join(map(_explain, error.extra)))
+        return BadInput(" ".join(_explain(fault, handler) for fault in error.extra))
     if isinstance(error, HTTPException) and error.status_code < 500:
         problem = Problem("There is nothing at this address." if error.status_code == 404 else error.detail)
         problem.status = error.status_code
@@ -77,6 +79,8 @@ def _translate(error: Exception) -> Problem:
     return Problem("The server failed. Its log says why.")
 
 
-def _explain(fault: dict[str, str]) -> str:
-    place = fault.get("key", "data")
-    return f"{'The body' if place == 'data' else place}: {fault['message']}."
+def _explain(fault: dict[str, str], handler: Any) -> str:
+    place, cause = fault.get("key", "data"), fault["message"]
+    choices = choices_for(handler, place) if handler and cause.startswith(_NOT_A_CHOICE) else []
+    hint = f" It takes: {', '.join(choices)}." if choices else ""
+    return f"{'The body' if place == 'data' else place}: {cause}.{hint}"

@@ -10,6 +10,7 @@ from wakelog.fleet.agents import teams
 from wakelog.fleet.agents.cycles import recent_cycles
 from wakelog.fleet.agents.roster import get_agent
 from wakelog.fleet.inbox import schedules, triggers
+from wakelog.log.names import names_of
 from wakelog.model import limits
 from wakelog.model.times import from_millis, to_millis
 from wakelog.query.periods import END_OF_TIME
@@ -40,6 +41,7 @@ async def timeline_tab(
         chart = CycleChart(history, until or store.clock(), awake=awake)
     if caller.can("message"):
         queue = await request.read(triggers.list_triggers, id, limit=QUEUE_SHOWN, cursor=None)
+    sender_ids = [item.sender.id for item in queue.items if item.sender] if queue else []
     earlier = history and history.earlier and to_millis(history.earlier)
     return render_tab(
         request,
@@ -48,6 +50,7 @@ async def timeline_tab(
         "agents/timeline.html",
         chart=chart,
         queue=queue,
+        senders=await request.read(names_of, sender_ids) if sender_ids else {},
         before=before,
         earlier=earlier,
     )
