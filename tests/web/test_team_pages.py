@@ -20,6 +20,7 @@ def test_from_the_setup_link_to_an_invited_colleague_and_their_offboarding(new_s
     expect(link).to_contain_text("/invitation?token=")
     colleague.goto(link.inner_text())
     owner.get_by_role("button", name="Done").click()
+    expect(colleague.get_by_text("Choose a password to join Acme.")).to_be_visible()
     colleague.get_by_label("Password").fill("battery staple")
     colleague.get_by_role("button", name="Join").click()
     expect(owner.locator("#member-mia")).not_to_contain_text("Invited")

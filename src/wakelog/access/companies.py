@@ -33,6 +33,10 @@ def any_exist(reader: Reader) -> bool:
     return reader.first(select(companies.c.id).limit(1)) is not None
 
 
+def name_of(reader: Reader) -> str:
+    return str(reader.sql("SELECT name FROM companies WHERE company = ?", [reader.company])[0][0])
+
+
 def found(install: Transaction, founding: Founding) -> Founded:
     """Write this, and the two below, as `INSTALL`."""
     tx, id, owner = _create(install, founding)

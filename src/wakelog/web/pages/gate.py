@@ -146,6 +146,7 @@ async def _page(request: Visit, page: str, form: Form, problem: Problem | None =
     else:
         invitation = await store.read(INSTALL, tokens.require, "invitation", form["token"])
         context["member"] = await store.read(invitation.company, present, invitation.member)
+        context["company"] = await store.read(invitation.company, companies.name_of)
     status = problem.status if problem else 200
     return render(
         f"gate/{page}.html", None, status_code=status, form=form, error=problem and problem.detail, **context
