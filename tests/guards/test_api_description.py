@@ -4,7 +4,6 @@ For a long run, pass `--hypothesis-profile=thorough`.
 """
 
 import requests
-
 import schemathesis
 from hypothesis import HealthCheck, Phase, given, settings
 from hypothesis import strategies as st
@@ -40,7 +39,11 @@ def try_out(world, operation, route):
         case.query = {name: value for name, value in (case.query or {}).items() if name != "wait"}
         request = case.as_transport_kwargs(world.site.url)
         url = world.site.url + real if exists or "/." in request["url"] else request["url"]
-        response = session.request(**request | {"url": url, "headers": api.headers | {"Content-Type": "application/json"}}, timeout=60, allow_redirects=False)
+        response = session.request(
+            **request | {"url": url, "headers": api.headers | {"Content-Type": "application/json"}},
+            timeout=60,
+            allow_redirects=False,
+        )
         if response.status_code >= 500:
             failures[operation.label] = ascii((url, case.query, case.body))[:600]
 

@@ -24,7 +24,19 @@ PLACES = [
 ]
 CURSORS = ["é", *map(encode_cursor, PLACES)]
 QUERIES = ["since:0001-01-01", "until:9999-12-31", "since:99999999999w", "cost:>1e999", f"tokens:<{'9' * 30}"]
-FIELDS = ['"\\u0000"', '"\\ud800"', '" "', '"NaN"', '"1e999999"', '"1e-999999"', "9" * 30, "null", '{"\\u0000":1e308}', '["\\u0000"]', '"0001-01-01T00:00:00+23:00"']
+FIELDS = [
+    '"\\u0000"',
+    '"\\ud800"',
+    '" "',
+    '"NaN"',
+    '"1e999999"',
+    '"1e-999999"',
+    "9" * 30,
+    "null",
+    '{"\\u0000":1e308}',
+    '["\\u0000"]',
+    '"0001-01-01T00:00:00+23:00"',
+]
 OF_AN_EXPLORER = ["q", "add", "open", "cursor"]
 """The pages that list events read these themselves."""
 
@@ -51,7 +63,9 @@ def holder(world, route):
 
 def test_no_parameter_of_a_route_or_page_fails_the_server(world):
     handlers, failed = mounted(), []
-    for route in {one.shape: one for one in ROUTES if one.method == "GET" and "/stream" not in one.address}.values():
+    for route in {
+        one.shape: one for one in ROUTES if one.method == "GET" and "/stream" not in one.address
+    }.values():
         usual = dict(parse_qsl(world.address(route).partition("?")[2]))
         usual.pop("format", None)
         for name in parameters_of(route, handlers[route.shape]):
@@ -70,9 +84,14 @@ def test_no_field_of_a_body_fails_the_server(world):
         if not (data := handlers[route.shape].parsed_fn_signature.parameters.get("data")):
             continue
         spares = world.spares(route)
-        for name in set(data.annotation.__struct_encode_fields__) - ({"url"} if "/webhooks" in route.address else set()):
+        for name in set(data.annotation.__struct_encode_fields__) - (
+            {"url"} if "/webhooks" in route.address else set()
+        ):
             for value in FIELDS:
                 body = json.dumps(world.body(route, spares) | {name: "VALUE"}).replace('"VALUE"', value)
-                if world.send(holder(world, route), route._replace(body=None), spares, content=body).status >= 500:
+                if (
+                    world.send(holder(world, route), route._replace(body=None), spares, content=body).status
+                    >= 500
+                ):
                     failed.append(f"{route.request} {name}={value}")
     assert not failed, "\n".join(failed)

@@ -55,7 +55,9 @@ def test_it_adds_no_markup_to_a_page_and_breaks_no_link(hostile):
 def test_it_is_no_formula_mention_or_terminal_command(hostile, on_a_terminal, receiver):
     owner, agent = hostile.owner, hostile.agent
     for format in ("json", "slack"):
-        owner.post("/webhooks", {"url": f"{receiver.url}/{format}", "format": format, "q": "type:task.failed"})
+        owner.post(
+            "/webhooks", {"url": f"{receiver.url}/{format}", "format": format, "q": "type:task.failed"}
+        )
     text = TEXT + ESCAPES
     labels = dict.fromkeys(("id", "task", "task_title", "run", "status", "note", "trigger"), text)
     agent.report({"type": "task.failed", "payload": {text: text}} | labels)
@@ -81,17 +83,22 @@ def test_it_is_no_formula_mention_or_terminal_command(hostile, on_a_terminal, re
 @pytest.mark.timeout(300)
 def test_every_page_passes_axe_in_light_and_dark(hostile, page):
     axe, findings = Axe(), []
-    pages = {route.shape: hostile.address(route) for route in PAGES if not route.address.startswith(FRAGMENTS)}
+    pages = {
+        route.shape: hostile.address(route) for route in PAGES if not route.address.startswith(FRAGMENTS)
+    }
     invitation = hostile.owner.post("/members", {"email": "new@example.com"})["link"]
 
     def examine(address):
         page.goto(address)
         page.evaluate(axe.axe_script)
-        for scheme, options in (("light", {}), ("dark", {"runOnly": ["color-contrast", "link-in-text-block"]})):
+        for scheme, options in (
+            ("light", {}),
+            ("dark", {"runOnly": ["color-contrast", "link-in-text-block"]}),
+        ):
             page.emulate_media(color_scheme=scheme, reduced_motion="reduce")
             found = page.evaluate("options => axe.run(options)", options | {"resultTypes": ["violations"]})
             findings.extend(
-                f"{address[22:50]} {scheme} {one['id']}: {node['html'][:110]} {node['failureSummary'][-150:]!r}"
+                f"{address[22:50]} {scheme} {one['id']}: {node['html'][:110]} {node['failureSummary']!r}"
                 for one in found["violations"]
                 for node in one["nodes"][:2]
                 if one["impact"] in ("serious", "critical")

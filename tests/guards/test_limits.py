@@ -60,7 +60,12 @@ def events_requests():
     yield "millions of items", 413, filled(b"0,", b"[", b"0]"), {}
     yield "millions of CloudEvents", 413, filled(b"{},", b"[", b"{}]"), BATCH
     yield "a CloudEvent of millions of values", 400, filled(b"[],", b'[{"data":[', b"[]]}]"), BATCH
-    yield "an event of millions of values", 400, filled(b"[],", b'{"type":"a.b","payload":{"a":[', b"[]]}}"), {}
+    yield (
+        "an event of millions of values",
+        400,
+        filled(b"[],", b'{"type":"a.b","payload":{"a":[', b"[]]}}"),
+        {},
+    )
     yield "2 GiB, compressed", 413, gzip.compress(b" " * (1 << 24)) * 128, ZIPPED
     yield "a deep event", 200, nested(limits.EVENT_DEPTH - 1), {}
     yield "a deeper event", 400, nested(limits.EVENT_DEPTH + 1), {}
@@ -71,7 +76,11 @@ def events_requests():
 
 def trace_requests():
     yield "millions of resources", filled(b"\n\0"), "application/x-protobuf"
-    yield "millions of spans", filled(b"{},", b'{"resourceSpans":[{"scopeSpans":[{"spans":[', b"{}]}]}]}"), "application/json"
+    yield (
+        "millions of spans",
+        filled(b"{},", b'{"resourceSpans":[{"scopeSpans":[{"spans":[', b"{}]}]}]}"),
+        "application/json",
+    )
     yield "an endless descent", filled(b'{"a":'), "application/json"
 
 
@@ -87,7 +96,12 @@ def test_input_at_a_limit_is_taken_and_past_it_refused(owner):
 
     widest = " OR ".join(f"word{n}*" for n in range(limits.QUERY_TERMS))
     assert owner.get("/events", q=widest)["items"] == []
-    for q in (f"{widest} more", "x" * (limits.QUERY_BYTES + 1), "(" * 4000, "-(a OR " * 100 + "a" + ")" * 100):
+    for q in (
+        f"{widest} more",
+        "x" * (limits.QUERY_BYTES + 1),
+        "(" * 4000,
+        "-(a OR " * 100 + "a" + ")" * 100,
+    ):
         owner.refused(400, "GET", "/events", q=q)
     assert len(owner.get("/events", q="-note", limit=limits.PAGE_MOST)["items"]) == limits.PAGE_MOST
     owner.refused(400, "GET", "/events", limit=limits.PAGE_MOST + 1)
@@ -101,5 +115,8 @@ def test_input_at_a_limit_is_taken_and_past_it_refused(owner):
     hook = filled(b"[],", b'{"hook_event_name":"PreToolUse","session_id":"a","tool_input":[', b"[]]}")
     assert agent.request("POST", "/hooks/claude-code", content=hook).status_code == 200
     call = json.dumps({"jsonrpc": "2.0", "id": 1, "method": "ping", "params": {"a": "x" * (4 << 20)}})
-    headers = agent.headers | {"Content-Type": "application/json", "Accept": "application/json, text/event-stream"}
+    headers = agent.headers | {
+        "Content-Type": "application/json",
+        "Accept": "application/json, text/event-stream",
+    }
     assert owner.site.http.post(f"{owner.site.url}/mcp", content=call, headers=headers).status_code == 413

@@ -25,7 +25,9 @@ EDGES = [
     *("", "\0", "\ud800", "NaN", "1e999999", "-1", "²", "x" * 300, "9" * 19, "9" * 5000, "[", "{}"),
     *("0001-01-01T00:00:00+23:00", "9999-12-31T23:59:59-23:00", 2**31, 2**63, -(2**63), 10**400, 1e308),
 ]
-leaves = st.sampled_from(EDGES) | st.none() | st.booleans() | st.integers() | st.floats() | st.text(max_size=8)
+leaves = (
+    st.sampled_from(EDGES) | st.none() | st.booleans() | st.integers() | st.floats() | st.text(max_size=8)
+)
 values = st.recursive(leaves, lambda inner: st.lists(inner) | st.dictionaries(st.text(), inner), max_leaves=3)
 USAGE = {"model": "gpt-4o", "input_tokens": 9, "cached_tokens": 2, "output_tokens": 3, "cost_usd": 0.1}
 EVENT = {
@@ -35,7 +37,13 @@ EVENT = {
     "time": None,
     "wake_cycle": 1,
     "usage": USAGE,
-    "payload": {"duration_ms": 4, "to": "two", "to_team": "two", "amount_usd": 4, "tool_calls": [{"name": "a"}]},
+    "payload": {
+        "duration_ms": 4,
+        "to": "two",
+        "to_team": "two",
+        "amount_usd": 4,
+        "tool_calls": [{"name": "a"}],
+    },
 }
 TYPES = ["run.ended", "lifecycle.wake", "delegation.cross_team", "approval.requested", "budget.top_up"]
 events = st.sampled_from(TYPES).map(lambda type: EVENT | {"type": type})
@@ -61,7 +69,9 @@ def places_in(node):
 def damaged(draw, contents):
     content = draw(contents)
     start = draw(st.integers(0, len(content)))
-    return content[:start] + draw(st.binary(max_size=4)) + content[start + draw(st.sampled_from([0, 1, 9999])) :]
+    return (
+        content[:start] + draw(st.binary(max_size=4)) + content[start + draw(st.sampled_from([0, 1, 9999])) :]
+    )
 
 
 def encoded(document):
@@ -77,8 +87,22 @@ def answered(response):
     return response.is_success
 
 
-SYNTAX = [*'()"\\:,-*>< ', " OR ", " AND ", "NOT ", "payload.", ">=", "退款", "7d", "today", "audit", "2026-02-30"]
-pieces = st.sampled_from([*SYNTAX, *(f" {name}:" for name in FIELDS), "1e999", "9" * 20]) | st.text(max_size=3)
+SYNTAX = [
+    *'()"\\:,-*>< ',
+    " OR ",
+    " AND ",
+    "NOT ",
+    "payload.",
+    ">=",
+    "退款",
+    "7d",
+    "today",
+    "audit",
+    "2026-02-30",
+]
+pieces = st.sampled_from([*SYNTAX, *(f" {name}:" for name in FIELDS), "1e999", "9" * 20]) | st.text(
+    max_size=3
+)
 
 
 @on_one_company
@@ -126,7 +150,9 @@ RECORDED = otlp.protobuf(otlp.recorded("pydantic-ai-plain.pb"))
 def test_any_trace_is_taken_or_refused(company, data):
     trace = made_trace()
     spans = trace["resourceSpans"][0]["scopeSpans"][0]["spans"]
-    spans[0]["parentSpanId"] = data.draw(st.sampled_from(["", "", "", spans[0]["spanId"], spans[1]["spanId"]]))
+    spans[0]["parentSpanId"] = data.draw(
+        st.sampled_from(["", "", "", spans[0]["spanId"], spans[1]["spanId"]])
+    )
     parent, key = data.draw(st.sampled_from(list(places_in(trace))))
     parent[key] = data.draw(leaves)
     answered(otlp.export(company.service, encoded(trace), "application/json"))

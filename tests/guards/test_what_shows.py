@@ -7,7 +7,8 @@ from tests.support.furnishing import converse, furnish, furnish_company
 from tests.support.routes import AGENT, LIMITED, READS
 
 MOVING = re.compile(
-    r"\d{4}-\d\d-\d\d[T ][\d:.%A]+Z?|\d\d(:|%3A)\d\d((:|%3A)\d\d)?|<time.*?</time>|<svg.*?</svg>|data-(after|seq|position)=\"\d+\""
+    r"\d{4}-\d\d-\d\d[T ][\d:.%A]+Z?|\d\d(:|%3A)\d\d((:|%3A)\d\d)?"
+    r"|<time.*?</time>|<svg.*?</svg>|data-(after|seq|position)=\"\d+\""
     r"|(?<=>)([\d.]+ (ms|s|min|h)\b ?)+|cursor.{1,9}k88[\w-]+",
     re.DOTALL,
 )
@@ -30,7 +31,10 @@ def test_marked_text_reaches_only_those_who_may_read_it(world):
     for route in READS:
         for name in route.allowed & {"owner", "auditor"} | route.allowed & (LIMITED | AGENT):
             for ids in [None, private] if route.kinds & private.keys() else [None]:
-                for mark in re.findall(r"[a-z]*?(hidden|private|foreign)mark", world.send(world.callers[name], route, ids).text.lower()):
+                for mark in re.findall(
+                    r"[a-z]*?(hidden|private|foreign)mark",
+                    world.send(world.callers[name], route, ids).text.lower(),
+                ):
                     seen.setdefault((mark, name), set()).add(route.request)
     for fair in [("hidden", "owner"), ("hidden", "auditor"), ("private", "agent")]:
         assert len(seen.pop(fair)) > 3
@@ -51,7 +55,10 @@ def test_what_a_hidden_agent_does_changes_no_count(world):
     world.send(world.agent, READS[-1])  # The Connect page tells of the first MCP call.
     before = shown()
     hidden, _ = furnish(world.company, "hidden")
-    world.company.service.report({"type": "run.ended", "agent": hidden.id, "team": world.ids["team"], "usage": {"cost_usd": 3}} | {kind: world.ids[kind] for kind in ("task", "run")})
+    world.company.service.report(
+        {"type": "run.ended", "agent": hidden.id, "team": world.ids["team"], "usage": {"cost_usd": 3}}
+        | {kind: world.ids[kind] for kind in ("task", "run")}
+    )
     world.company.agent("hidden-colleague", world.ids["team"])
     changes = [
         f"{route.request} as {name}: {[word for word in difflib.ndiff(old, new) if word[0] in '+-'][:12]}"
@@ -64,7 +71,11 @@ def test_what_a_hidden_agent_does_changes_no_count(world):
 def test_every_read_that_shows_an_audit_entry_is_recorded(world):
     told = {"agent": world.agent.id, "note": "auditmark", "payload": {"why": "auditmark"}, "sensitive": True}
     work = told | {kind: world.ids[kind] for kind in ("task", "run")}
-    world.company.service.report(work | {"type": "run.ended", "status": "failed", "id": "marked"}, told | {"type": "lifecycle.wake"}, told | {"type": "lifecycle.error"})
+    world.company.service.report(
+        work | {"type": "run.ended", "status": "failed", "id": "marked"},
+        told | {"type": "lifecycle.wake"},
+        told | {"type": "lifecycle.error"},
+    )
     recorded = {}
     for route in READS:
         world.site.clock.advance(minutes=6)

@@ -4,7 +4,11 @@ from tests.support.furnishing import furnish
 from tests.support.routes import AGENT, ANYONE, LIMITED, ROUTES, mounted
 from tests.support.site import Api
 
-MAY_FAIL = {("POST", "/api/v1/me/password"), ("POST", "/api/v1/webhooks/{}/skip"), ("POST", "/api/v1/webhooks/{}/retry")}
+MAY_FAIL = {
+    ("POST", "/api/v1/me/password"),
+    ("POST", "/api/v1/webhooks/{}/skip"),
+    ("POST", "/api/v1/webhooks/{}/retry"),
+}
 """Their requests get past the guard and no further."""
 
 
@@ -23,15 +27,23 @@ def test_each_caller_gets_what_its_role_allows_and_nothing_more(world):
             reply = world.send(world.callers[name], route, spares)
             if reply.status not in ((401,) if name == "nobody" else (403, 404)):
                 wrong.append(f"{route.request} {route.body or ''} lets in: {name} ({reply.status})")
-        if route.kinds & world.ids.keys() and not route.address.startswith("/api/v1/events?") and route.shape != ("POST", "/api/v1/events"):
+        if (
+            route.kinds & world.ids.keys()
+            and not route.address.startswith("/api/v1/events?")
+            and route.shape != ("POST", "/api/v1/events")
+        ):
             reply = world.send(stranger, route, spares)
             if reply.status not in (400, 403, 404) and "open=" not in route.address:
                 wrong.append(f"{route.request} lets in another company ({reply.status})")
         for turn, name in enumerate(sorted(route.allowed)):
             reply = world.send(world.callers[name], route)
             too_late = reply.status == 409 and turn > 0
-            if reply.status >= 400 and not too_late and not (route.shape in MAY_FAIL and reply.status in (400, 409)):
-                wrong.append(f"{route.request} {route.body or ''} refuses: {name} ({reply.status}) {reply.text[-110:]!r}")
+            if (
+                reply.status >= 400
+                and not too_late
+                and not (route.shape in MAY_FAIL and reply.status in (400, 409))
+            ):
+                wrong.append(f"{route.request} refuses: {name} ({reply.status}) {reply.text[-110:]!r}")
     assert not wrong, "\n".join(wrong)
 
 

@@ -4,7 +4,7 @@ from urllib.parse import quote
 
 
 def furnish(company, word, members=(), text=None):
-    """Gives the agent's API and the ids by kind. Ids start with `word`, and prose is `text` or else `word`."""
+    """Gives the agent's API and the ids by kind. Ids start with `word`, and prose is `text` or `word`."""
     owner, text = company.owner, text or word
     kinds = "agent team task run event entry activity approval budget conversation schedule"
     ids = {kind: f"{word}-{kind}" for kind in kinds.split()}
@@ -46,7 +46,9 @@ def converse(member, agent, conversation, activity, text, others=()):
     for speaker in (member, agent):
         speaker.post(f"/conversations/{in_path(conversation)}/messages", {"text": text})
     link = f"https://example.com/{in_path(text)}"
-    agent.post("/activities", {"id": activity, "title": text, "conversation": conversation, "resource_url": link})
+    agent.post(
+        "/activities", {"id": activity, "title": text, "conversation": conversation, "resource_url": link}
+    )
     child = agent.post("/activities", {"title": text, "parent": activity})["id"]
     agent.post(f"/activities/{child}/updates", {"status": "failed", "summary": text})
     agent.post(f"/activities/{in_path(activity)}/updates", {"note": text})

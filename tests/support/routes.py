@@ -1,7 +1,7 @@
 """Every route and page, and who may use it. The answers are those of docs/access.md, not of the code.
 
-A new route needs a row here. In a path, `{kind}` is a thing from `furnishing.py`, and `{spare_kind}` is one that
-is made for the request, because the request uses it up.
+A new route needs a row here. In a path, `{kind}` is a thing from `furnishing.py`, and `{spare_kind}` is
+one that is made for the request, because the request uses it up.
 """
 
 import re
@@ -43,7 +43,9 @@ class Route(NamedTuple):
     @property
     def kinds(self):
         """Of the things that it names."""
-        return {kind.removeprefix("spare_") for kind in re.findall(r"\{(\w+)\}", f"{self.address} {self.body}")}
+        return {
+            kind.removeprefix("spare_") for kind in re.findall(r"\{(\w+)\}", f"{self.address} {self.body}")
+        }
 
 
 def shape(address):
@@ -62,7 +64,12 @@ def mounted():
 
 
 def _tool(name, **arguments):
-    return {"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": {"name": name, "arguments": arguments}}
+    return {
+        "jsonrpc": "2.0",
+        "id": 1,
+        "method": "tools/call",
+        "params": {"name": name, "arguments": arguments},
+    }
 
 
 _API = [
@@ -189,7 +196,11 @@ _ENDPOINTS = [
     ("POST /mcp", AGENT, _tool("list_activities")),
 ]
 _GATE = [
-    *((f"{method} {path}", ANYONE) for method in ("GET", "POST") for path in ("/sign-in", "/setup", "/invitation")),
+    *(
+        (f"{method} {path}", ANYONE)
+        for method in ("GET", "POST")
+        for path in ("/sign-in", "/setup", "/invitation")
+    ),
     ("GET /sign-in/link", ANYONE),
     ("GET /sign-in/sso", ANYONE),
     ("GET /sign-in/sso/callback", ANYONE),
@@ -203,7 +214,18 @@ _PAGES = [
     ("/activity/arrivals?after=0", READ),
     *(
         (f"/activity/completions?before={field}:", READ)
-        for field in ("agent", "team", "actor", "status", "type", "task", "run", "trigger", "model", "reporter")
+        for field in (
+            "agent",
+            "team",
+            "actor",
+            "status",
+            "type",
+            "task",
+            "run",
+            "trigger",
+            "model",
+            "reporter",
+        )
     ),
     ("/tasks/{task}", READ),
     ("/runs/{run}", READ),

@@ -56,7 +56,9 @@ class World:
         if "/stream" in address:
             self.company.service.report({"type": "stream.ended", "agent": self.agent.id})
         headers |= api.headers | options.pop("headers", {})
-        with self.site.http.stream(route.method, self.site.url + address, headers=headers, **options) as reply:
+        with self.site.http.stream(
+            route.method, self.site.url + address, headers=headers, **options
+        ) as reply:
             return Reply(_status(reply, text := _text(reply)), text)
 
     def spares(self, route):
@@ -102,7 +104,9 @@ def _text(reply):
     if "event-stream" in media_type and reply.request.method == "GET":
         return "\n".join(itertools.takewhile(_before_the_end, reply.iter_lines()))
     content = reply.read()
-    return "\n".join(pages_of(content)) if "pdf" in media_type else reply.headers.get("location") or reply.text
+    return (
+        "\n".join(pages_of(content)) if "pdf" in media_type else reply.headers.get("location") or reply.text
+    )
 
 
 def _before_the_end(line):
@@ -113,7 +117,11 @@ def _status(reply, text):
     """A page refuses by sending to the sign-in page, and a tool by an error inside a 200."""
     if reply.status_code == 303 and text.startswith("/sign-in?"):
         return 401
-    return 403 if reply.url.path == "/mcp" and re.search(r'"isError": ?true|"error":', text[:80] + text[-80:]) else reply.status_code
+    return (
+        403
+        if reply.url.path == "/mcp" and re.search(r'"isError": ?true|"error":', text[:80] + text[-80:])
+        else reply.status_code
+    )
 
 
 @pytest.fixture
