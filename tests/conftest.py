@@ -1,6 +1,7 @@
 """What holds for every test. Fixtures live in tests/support/, where each module is a plugin."""
 
 import os
+import signal
 from pathlib import Path
 
 import pytest
@@ -21,6 +22,9 @@ settings.register_profile(
 )
 settings.register_profile("thorough", settings.get_profile("quick"), derandomize=False, max_examples=2000)
 settings.load_profile("quick")
+
+# A shell's background job ignores Ctrl-C, and so would every command that a test sends one to.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 # A developer's own settings would point the tests at a real server or database.
 for name in [name for name in os.environ if name.startswith("WAKELOG_")]:

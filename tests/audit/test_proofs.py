@@ -129,13 +129,13 @@ def test_an_imported_purge_accounts_for_nothing(company):
 
 def test_a_bundle_verifies_though_entries_are_purged_while_it_is_read(company, monkeypatch):
     company.service.report(*deployments(30))
-    late, read_lines = index_of(company, "d29"), bundles._lines
+    late, read_lines = index_of(company, "d29"), bundles.lines
 
     def purging_meanwhile(reader, start, end):
         if start == 0:
             company.write(record_removal, WAKELOG, [late], action="purge")
         return read_lines(reader, start, end)
 
-    monkeypatch.setattr(bundles, "_PAGE", 10)
-    monkeypatch.setattr(bundles, "_lines", purging_meanwhile)
+    monkeypatch.setattr(bundles, "PAGE", 10)
+    monkeypatch.setattr(bundles, "lines", purging_meanwhile)
     assert verified(company).removed == 1

@@ -29,10 +29,9 @@ def test_the_key_is_a_private_file_that_outlasts_a_restart(new_site):
     assert stat.S_IMODE((site.settings.data / "signing-key.pem").stat().st_mode) == 0o600
 
 
+@pytest.mark.parametrize("backend", ["postgres"], indirect=True, scope="session")
 def test_only_a_node_with_the_companys_key_signs(new_site, tmp_path):
     first = new_site(signing_key=tmp_path / "shared.pem")
-    if first.settings.db is None:
-        pytest.skip("SQLite serves one node.")
     company = first.new_company()
     expected = company.owner.request("GET", "/audit/checkpoint").text
     sharing = Api(new_site(db=first.settings.db, signing_key=tmp_path / "shared.pem"), company.owner.key)

@@ -156,7 +156,9 @@ def each_deadline_is_met_once(owners, agents):
     assert Counter(item["kind"] for item in items) == {"reminder": 9, "approval": 10}
     assert len({item["id"] for item in items}) == 19
     assert len(owners[1].ids("type:approval.expired")) == 9
-    assert len(owners[2].ids("type:activity.reminded")) == 9
+    for activity in owners[2].every("/activities"):
+        history = owners[2].get(f"/activities/{activity['id']}")["history"]
+        assert [line["kind"] for line in history].count("reminder") == 1
 
 
 def one_node_archives_and_all_read(owners, s3, prefix):

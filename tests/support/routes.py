@@ -189,6 +189,7 @@ _API = [
 ]
 _ENDPOINTS = [
     ("GET /healthz", ANYONE),
+    ("GET /metrics", MANAGE - LIMITED),
     ("POST /v1/traces", KEYS - {"auditor"}, {"resourceSpans": []}),
     ("POST /mcp", READ, _tool("search_events")),
     ("POST /mcp", READ, _tool("get_event", id="{entry}")),

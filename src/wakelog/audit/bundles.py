@@ -1,6 +1,6 @@
 """Writes the whole trail in the form that `verify` reads."""
 
-from collections.abc import AsyncIterator
+from collections.abc import AsyncGenerator, AsyncIterator
 
 import msgspec
 
@@ -24,7 +24,7 @@ _LEAVES = """
 _encode_lines = msgspec.json.Encoder().encode_lines
 
 
-async def bundle(store: Store, caller: Caller) -> AsyncIterator[bytes]:
+async def bundle(store: Store, caller: Caller) -> AsyncGenerator[bytes]:
     caller.require_member("audit", "export")
     if caller.agents is not None:
         raise Forbidden("The bundle holds the whole trail, but you see only some of the agents.")

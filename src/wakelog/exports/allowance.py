@@ -1,7 +1,7 @@
 """What every export has in common: the rate limit, the audit entry, and an end that cannot be mistaken."""
 
 import asyncio
-from collections.abc import AsyncIterator
+from collections.abc import AsyncGenerator, AsyncIterator
 from contextlib import suppress
 from datetime import timedelta
 from typing import NamedTuple
@@ -35,7 +35,7 @@ def record_export(tx: Transaction, caller: Caller, format: str, q: str) -> None:
 
 async def delivered(
     store: Store, caller: Caller, export: Export, chunks: AsyncIterator[bytes]
-) -> AsyncIterator[bytes]:
+) -> AsyncGenerator[bytes]:
     """The same bytes. The first are read before this returns, so that an early failure is a plain refusal."""
     body = _body(store, caller, export, chunks)
     await anext(body)
@@ -44,7 +44,7 @@ async def delivered(
 
 async def _body(
     store: Store, caller: Caller, export: Export, chunks: AsyncIterator[bytes]
-) -> AsyncIterator[bytes]:
+) -> AsyncGenerator[bytes]:
     await store.write(caller.company, _begin, caller, export, store.settings.export_interval)
     try:
         unsent = await anext(chunks, b"")

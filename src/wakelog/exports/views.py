@@ -1,7 +1,7 @@
 """Exports all the events that match a query, newest first, as they stood when it began."""
 
 import asyncio
-from collections.abc import AsyncIterator
+from collections.abc import AsyncGenerator, AsyncIterator
 from datetime import tzinfo
 from typing import Literal, NamedTuple
 
@@ -31,7 +31,7 @@ class _Plan(NamedTuple):
 
 async def export(
     store: Store, caller: Caller, q: str, format: Format, tz: str | None
-) -> AsyncIterator[bytes]:
+) -> AsyncGenerator[bytes]:
     caller.require_member("export", "log")
     plan = await store.read(caller.company, _plan, caller, q, format, tz)
     pages = scan(store, caller.company, plan.query, up_to=plan.up_to)

@@ -3,7 +3,7 @@ from functools import cache
 from typing import Any, Concatenate, ParamSpec, TypeVar
 
 from litestar import Request
-from msgspec import UNSET, StructMeta, structs
+from msgspec import UNSET, Struct, structs
 
 from wakelog.access import Caller
 from wakelog.access.credentials import Credentials
@@ -59,5 +59,5 @@ class Visit(Request[Any, Any, Any]):
 @cache
 def _defaulted(body: Any) -> set[str]:
     """The fields with a default. For those that are UNSET instead, null is a value."""
-    fields = structs.fields(body) if isinstance(body, StructMeta) else ()
+    fields = structs.fields(body) if isinstance(body, type) and issubclass(body, Struct) else ()
     return {field.encode_name for field in fields if not field.required and field.default is not UNSET}

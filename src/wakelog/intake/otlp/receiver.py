@@ -65,6 +65,6 @@ def read(body: bytes, media_type: str, now: datetime) -> tuple[dict[str, bytes],
 
 
 def _service_name(spans: wire.ResourceSpans) -> str:
-    attributes = spans.resource.attributes if spans.resource else []
+    attributes = spans.resource.attributes if spans.resource else ()
     names = (one.value.string_value for one in attributes if one.key == "service.name" and one.value)
     return label(next(names, "")) or "unknown_service"

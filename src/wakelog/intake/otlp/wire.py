@@ -1,18 +1,24 @@
 """OTLP's two encodings. The JSON types have protobuf's field names, so that one reader serves both."""
 
+import re
+from itertools import islice
 from typing import cast
 
 import msgspec
 from google.protobuf.json_format import MessageToJson
 from google.protobuf.message import DecodeError
-from msgspec import Struct, field
+from msgspec import Struct
 from opentelemetry.proto.collector.trace.v1 import trace_service_pb2 as service
 
 from wakelog.intake.reporting import without_half_pairs
-from wakelog.model.problems import BadInput
+from wakelog.model.problems import BadInput, TooLarge
 
 PROTOBUF = "application/x-protobuf"
 JSON = "application/json"
+MOST_PARTS = 2_000_000
+
+# Two bytes can decode to two hundred, so what opens an object or a short message is counted first.
+_OPENS_A_PART = {JSON: re.compile(rb"\{"), PROTOBUF: re.compile(rb'[\n\x12\x1a"JZj][\0-\x1f]')}
 
 
 class Message(Struct, rename="camel", gc=False):
@@ -37,7 +43,7 @@ class Status(Message):
 
 class SpanEvent(Message):
     name: str = ""
-    attributes: list[Attribute] = field(default_factory=list)
+    attributes: tuple[Attribute, ...] = ()
 
 
 class SentSpan(Message):
@@ -48,8 +54,8 @@ class SentSpan(Message):
     name: str = ""
     start_time_unix_nano: int = 0
     end_time_unix_nano: int = 0
-    attributes: list[Attribute] = field(default_factory=list)
-    events: list[SpanEvent] = field(default_factory=list)
+    attributes: tuple[Attribute, ...] = ()
+    events: tuple[SpanEvent, ...] = ()
     status: Status | None = None
 
 
@@ -59,20 +65,20 @@ class Scope(Message):
 
 class ScopeSpans(Message):
     scope: Scope | None = None
-    spans: list[SentSpan] = field(default_factory=list)
+    spans: tuple[SentSpan, ...] = ()
 
 
 class Resource(Message):
-    attributes: list[Attribute] = field(default_factory=list)
+    attributes: tuple[Attribute, ...] = ()
 
 
 class ResourceSpans(Message):
     resource: Resource | None = None
-    scope_spans: list[ScopeSpans] = field(default_factory=list)
+    scope_spans: tuple[ScopeSpans, ...] = ()
 
 
 class Export(Message):
-    resource_spans: list[ResourceSpans] = field(default_factory=list)
+    resource_spans: tuple[ResourceSpans, ...] = ()
 
 
 # Not strict, because 64-bit numbers are written as strings.
@@ -80,6 +86,9 @@ _decode_json = msgspec.json.Decoder(Export, strict=False).decode
 
 
 def decode(body: bytes, media_type: str) -> Export:
+    parts = _OPENS_A_PART[media_type].finditer(body)
+    if len(body) > 2 * MOST_PARTS and any(islice(parts, MOST_PARTS, None)):
+        raise TooLarge(f"A request holds at most {MOST_PARTS:,} spans, attributes and values together.")
     try:
         if media_type == JSON:
             return _decode_json(without_half_pairs(body))
