@@ -84,7 +84,7 @@ def test_filters_edit_the_query_and_are_remembered(company, page, visit):
     page.get_by_role("link", name="Runs", exact=True).click()
     expect(rows).to_have_count(3)
     page.keyboard.press("Escape")
-    rows.get_by_role("link", name="writer").click()
+    rows.get_by_text("writer").click()
     chosen = "category:task,approval,budget,run since:today agent:writer"
     expect(bar).to_have_value(chosen)
     visit()
@@ -127,7 +127,7 @@ def test_the_page_shows_that_it_is_offline_and_catches_up(new_site, page, browse
     expect(page.get_by_text("Connection lost")).to_be_visible()
     page.context.set_offline(False)
     expect(page.locator("#total")).to_have_text("3,000 events")
-    expect(page.locator(".event .event-text a:last-of-type")).to_have_text(
+    expect(page.locator(".event .event-text b:last-of-type")).to_have_text(
         [f"Job {n}" for n in range(2999, 2949, -1)]
     )
     expect(page.get_by_text("Connection lost")).to_be_hidden()

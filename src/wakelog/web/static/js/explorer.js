@@ -141,7 +141,7 @@ explorer.addEventListener("submit", (event) => {
 
 explorer.addEventListener("click", (event) => {
   if (event.ctrlKey || event.metaKey || event.shiftKey) return;
-  const link = event.target.closest("a[data-term], a[href^='?']");
+  const link = event.target.closest("[data-term], a[href^='?']");
   if (link) event.preventDefault();
   if (link?.dataset.term) search({ add: (event.altKey ? "-" : "") + link.dataset.term });
   else if (link) search(Object.fromEntries(new URLSearchParams(link.search)));
