@@ -55,7 +55,10 @@ class Caller(Struct, frozen=True, kw_only=True):
 
     def require_member(self, *permissions: Permission, agent: str | None = None) -> None:
         if self.kind != "member":
-            raise Forbidden("This is for members. An agent's or a service's key cannot do it.")
+            raise Forbidden(
+                "This is for members. An agent's or a service's key cannot do it: "
+                "make a personal key under Team > Keys."
+            )
         self.require(*permissions, agent=agent)
 
     def require_owner(self, doing: str) -> None:
