@@ -1,4 +1,5 @@
 import re
+from functools import partial
 
 import httpx
 import pytest
@@ -66,6 +67,13 @@ def test_a_browser_changes_nothing_without_its_csrf_token(site, company, visitor
         assert visitor.post(f"{site.url}/sign-in", headers=foreign).status_code == 403
     assert visitor.post(f"{site.url}/sign-out", data={"csrf": csrf}).status_code == 303
     assert visitor.get(events).status_code == 401
+
+
+def test_a_login_link_has_the_public_address_or_says_that_it_guessed(site, company, wakelog):
+    link = partial(wakelog, "login-link", company.email, data=str(site.settings.data), db=site.settings.db)
+    public = link(public_url="https://log.example.com", url=site.url)
+    assert (public.out.startswith("https://log.example.com/sign-in/link?"), public.err) == (True, "")
+    assert "If the server is not at" in link().err
 
 
 def test_a_login_link_lets_a_locked_out_member_choose_a_password(site, company, visitor, as_):

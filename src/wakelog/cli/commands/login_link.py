@@ -2,7 +2,7 @@ from typing import Annotated
 
 import typer
 
-from wakelog.cli.options import DEFAULT_DATA, DEFAULT_URL, Data, Db, Url
+from wakelog.cli.options import DEFAULT_DATA, DEFAULT_URL, Data, Db
 
 app = typer.Typer()
 
@@ -15,7 +15,15 @@ def login_link(
     ] = None,
     data: Data = DEFAULT_DATA,
     db: Db = None,
-    url: Url = DEFAULT_URL,
+    url: Annotated[
+        str | None,
+        typer.Option(
+            "--url",
+            metavar="URL",
+            envvar=["WAKELOG_PUBLIC_URL", "WAKELOG_URL"],
+            help="The server's address, for the link.",
+        ),
+    ] = None,
 ) -> None:
     """Print a link that signs a member in once, within the hour. Run it on the server."""
     from wakelog.access import sessions
@@ -25,4 +33,6 @@ def login_link(
 
     settings = local.existing(Settings(data, db))
     number, member = local.write(settings, INSTALL, sessions.find_member, email, company)
-    typer.echo(url.rstrip("/") + local.write(settings, number, sessions.issue_link, member))
+    typer.echo((url or DEFAULT_URL).rstrip("/") + local.write(settings, number, sessions.issue_link, member))
+    if not url:
+        typer.echo(f"If the server is not at {DEFAULT_URL}, change the start of the link.", err=True)
