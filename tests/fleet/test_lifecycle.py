@@ -153,3 +153,10 @@ def test_the_count_of_cycles_never_passes_what_an_event_can_hold(company, agent)
     report(agent, "wake", wake_cycle=10**12)
     report(agent, "wake")
     assert [item["wake_cycle"] for item in company.owner.every("/feed")] == [10**12, 10**12]
+
+
+def test_a_route_without_a_body_refuses_fields_and_does_nothing(company):
+    company.agent("designer")
+    for path in ("/agents/designer/retire", "/retention/run"):
+        assert "dry_run" in company.owner.refused(400, "POST", path, {"dry_run": True})
+    assert company.owner.post("/agents/designer/pause", {})["retired"] is None

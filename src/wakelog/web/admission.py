@@ -1,14 +1,17 @@
 """What every request passes before its handler: who is asking, and whether the request is well formed.
 
 Nothing is open without a credential unless its handler says `public=True`.
+An API handler with no `data` takes no fields unless it says `own_body=True`, and reads the body itself.
 """
 
 import hmac
+from contextlib import suppress
 from difflib import get_close_matches
 from functools import cache
 from typing import Any
 from urllib.parse import unquote, urlsplit
 
+import msgspec
 from litestar.params import QueryParameter
 from litestar.types import ASGIApp, Receive, Scope, Send
 
@@ -34,6 +37,8 @@ def admission(app: ASGIApp) -> ASGIApp:
             raise BadInput("The address holds a NUL character.")
         if scope["query_string"] and scope["path"].startswith(API):
             scope["query_string"] = _checked_parameters(scope)
+        if request.method not in _SAFE_METHODS and scope["path"].startswith(API):
+            await _refuse_unread_fields(request)
         await app(scope, receive, send)
 
     return admit
@@ -66,6 +71,15 @@ def _refuse_other_sites(request: Visit) -> None:
     own = (request.headers.get("host"), urlsplit(request.site_url).netloc)
     if site not in ("same-origin", "none") if site else origin and origin.partition("://")[2] not in own:
         raise Forbidden("This form was sent from another site.")
+
+
+async def _refuse_unread_fields(request: Visit) -> None:
+    """Otherwise a `dry_run` that the route does not have would be ignored, and the work done."""
+    if request.route_handler.parsed_data_field or request.route_handler.opt.get("own_body"):
+        return
+    with suppress(msgspec.DecodeError):
+        if fields := msgspec.json.decode(await request.body(), type=dict[str, msgspec.Raw]):
+            raise BadInput(f"Unknown field {next(iter(fields))[:64]!r}. This route takes none.")
 
 
 def _checked_parameters(scope: Scope) -> bytes:

@@ -24,7 +24,7 @@ from wakelog.web.visit import Visit
 _LINES = ("application/x-ndjson", "application/ndjson", "application/jsonl")
 
 
-@post("/events", status_code=200)
+@post("/events", status_code=200, own_body=True)
 async def report_events(
     request: Visit,
     importing: Annotated[bool, QueryParameter(name="import", description="Store them as history.")] = False,
