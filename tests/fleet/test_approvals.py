@@ -1,3 +1,4 @@
+import socket
 import time
 from concurrent.futures import ThreadPoolExecutor
 from datetime import datetime, timedelta
@@ -5,6 +6,7 @@ from datetime import datetime, timedelta
 import pytest
 
 from tests.support.retention import sign_off
+from tests.support.site import eventually
 from wakelog.fleet.approvals import deciding
 
 APPROVE, DENY = {"answer": "approved"}, {"answer": "denied"}
@@ -70,9 +72,19 @@ def test_an_id_with_other_content_or_from_another_agent_is_a_conflict(company, d
     company.agent("writer").refused(409, "POST", "/approvals", {"id": "a/b", "title": "One"})
 
 
+def test_a_long_poll_may_last_hours_and_ends_when_its_client_has_gone(site, company, designer):
+    designer.post("/approvals", {"id": "a", "title": "Ship?"})
+    watch = (company.number, "approvals", designer.id)
+    with socket.create_connection(("127.0.0.1", site.port)) as connection:
+        line = "GET /api/v1/approvals/a?wait=14400 HTTP/1.1"
+        connection.sendall(f"{line}\r\nHost: x\r\nAuthorization: Bearer {designer.key}\r\n\r\n".encode())
+        eventually(lambda: watch in site.store.signals._watches)
+    eventually(lambda: watch not in site.store.signals._watches)
+
+
 def test_a_long_poll_ends_with_the_answer_or_else_with_its_time(company, designer):
     designer.post("/approvals", {"id": "a", "title": "Ship?"})
-    for wait in ("nan", -1, 301):
+    for wait in ("nan", -1, 86_401):
         assert "wait" in designer.refused(400, "GET", "/approvals/a", wait=wait)
     with ThreadPoolExecutor() as pool:
         polls = [pool.submit(who.get, "/approvals/a", wait=25) for who in (designer, company.owner)]

@@ -189,7 +189,7 @@ def test_an_activity_has_one_reminder_and_items_can_be_withdrawn(company, agent)
 def test_a_full_page_of_the_inbox_says_that_there_may_be_more(company, agent):
     for text in "abcd":
         company.owner.post(TRIGGERS, {"text": text})
-    assert texts(agent.every("/inbox", limit=2, wait=60)) == list("abcd")
+    assert texts(agent.every("/inbox", limit=2, wait=3600)) == list("abcd")
 
 
 def test_the_queue_on_an_agents_page_names_each_sender(company, agent):

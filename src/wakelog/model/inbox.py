@@ -9,7 +9,6 @@ from wakelog.model.events import Actor, Id, Name, Timestamp
 
 LEASE_SECONDS = 30
 """An item that is neither acknowledged nor extended for this long is delivered again."""
-LONGEST_WAIT_SECONDS = 300
 
 ItemKind = Literal["trigger", "reminder", "refresh", "approval"]
 Trigger = Literal[

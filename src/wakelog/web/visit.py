@@ -1,4 +1,6 @@
-from collections.abc import Callable
+import asyncio
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import cache
 from typing import Any, Concatenate, ParamSpec, TypeVar
 
@@ -44,6 +46,19 @@ class Visit(Request[Any, Any, Any]):
     async def caller_now(self) -> Caller:
         """For a request that stays open, and so must notice a revocation."""
         return await self.store.part(Credentials).identify(self.scope["auth"])
+
+    @contextmanager
+    def hang_up(self) -> Iterator[asyncio.Future[None]]:
+        """For a long poll: a future that is done once the client has gone."""
+        hung_up = asyncio.create_task(self._until_hung_up())
+        try:
+            yield hung_up
+        finally:
+            hung_up.cancel()
+
+    async def _until_hung_up(self) -> None:
+        while (await self.receive())["type"] != "http.disconnect":
+            pass
 
     async def read(
         self, query: Callable[Concatenate[Reader, Caller, P], T], /, *args: P.args, **kwargs: P.kwargs

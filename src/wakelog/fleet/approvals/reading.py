@@ -30,7 +30,13 @@ def get(reader: Reader, caller: Caller, id: str) -> Approval:
     return described(reader, [visible_row(reader, caller, id)])[0]
 
 
-async def outcome(store: Store, identify: Callable[[], Awaitable[Caller]], id: str, wait: float) -> Approval:
+async def outcome(
+    store: Store,
+    identify: Callable[[], Awaitable[Caller]],
+    id: str,
+    wait: float,
+    hung_up: Callable[[], bool] = lambda: False,
+) -> Approval:
     """Returns as soon as it is no longer pending, or else after `wait` seconds."""
     caller, until = await identify(), time.monotonic() + wait
     with store.signals.watch(
@@ -38,7 +44,7 @@ async def outcome(store: Store, identify: Callable[[], Awaitable[Caller]], id: s
     ) as watch:
         approval = await store.read(caller.company, get, caller, id)
         while approval.status == "pending" and (left := until - time.monotonic()) > 0:
-            if store.signals.closing:
+            if store.signals.closing or hung_up():
                 break
             changed = await watch.wait(min(left, _RECHECK_SECONDS))
             before, caller = caller, await identify()

@@ -1,13 +1,11 @@
-from typing import Annotated
-
 from litestar import get, post
-from litestar.params import FromPath, FromQuery, JSONBody, QueryParameter
+from litestar.params import FromPath, FromQuery, JSONBody
 
 from wakelog.fleet.approvals import deciding, reading
 from wakelog.model import limits
 from wakelog.model.approvals import Approval, ApprovalAnswer, ApprovalRequest, ApprovalStatus
 from wakelog.model.pages import Page
-from wakelog.web.api.parameters import Cursor, Limit
+from wakelog.web.api.parameters import Cursor, Limit, Wait
 from wakelog.web.visit import Visit
 
 
@@ -30,15 +28,10 @@ async def list_approvals(
 
 
 @get("/approvals/{id:str}")
-async def get_approval(
-    request: Visit,
-    id: FromPath[str],
-    wait: Annotated[
-        float, QueryParameter(ge=0, le=300, description="Seconds to wait while it is pending.")
-    ] = 0,
-) -> Approval:
+async def get_approval(request: Visit, id: FromPath[str], wait: Wait = 0) -> Approval:
     """One request, with its answer if it has one."""
-    return await reading.outcome(request.store, request.caller_now, id, wait)
+    with request.hang_up() as hung_up:
+        return await reading.outcome(request.store, request.caller_now, id, wait, hung_up.done)
 
 
 @post("/approvals/{id:str}/answer", status_code=200)

@@ -1,4 +1,3 @@
-import asyncio
 from typing import Annotated, get_args
 
 from litestar import get, post
@@ -6,11 +5,11 @@ from litestar.params import FromPath, JSONBody, QueryParameter
 
 from wakelog.fleet.inbox import leases, polling, triggers
 from wakelog.model import limits
-from wakelog.model.inbox import LONGEST_WAIT_SECONDS, Affected, Item, ItemIds, ItemKind, NewTrigger
+from wakelog.model.inbox import Affected, Item, ItemIds, ItemKind, NewTrigger
 from wakelog.model.pages import Page
 from wakelog.model.problems import BadInput
 from wakelog.storage.paging import BAD_CURSOR
-from wakelog.web.api.parameters import Cursor, Limit
+from wakelog.web.api.parameters import Cursor, Limit, Wait
 from wakelog.web.visit import Visit
 
 _KINDS: tuple[ItemKind, ...] = get_args(ItemKind)
@@ -35,7 +34,7 @@ async def list_triggers(
 @get("/inbox")
 async def take_items(
     request: Visit,
-    wait: Annotated[float, QueryParameter(ge=0, le=LONGEST_WAIT_SECONDS, description="Seconds.")] = 0,
+    wait: Wait = 0,
     kind: Annotated[str | None, QueryParameter(description="Only these kinds, comma-separated.")] = None,
     limit: Limit = limits.PAGE_DEFAULT,
     cursor: Cursor = None,
@@ -43,14 +42,12 @@ async def take_items(
     """Take the agent's oldest items. Each comes back unless it is acknowledged before its lease ends."""
     if cursor not in (None, _REST):
         raise BadInput(BAD_CURSOR)
-    kinds, hung_up = _kinds_named(kind), asyncio.create_task(_until_hung_up(request))
-    try:
+    kinds = _kinds_named(kind)
+    with request.hang_up() as hung_up:
         items = await polling.take(
             request.store, request.caller_now, hung_up, kinds=kinds, limit=limit, wait=0 if cursor else wait
         )
-        return Page(items, _REST if len(items) == limit else None)
-    finally:
-        hung_up.cancel()
+    return Page(items, _REST if len(items) == limit else None)
 
 
 @post("/inbox/ack", status_code=200)
@@ -76,11 +73,6 @@ def _kinds_named(text: str | None) -> list[ItemKind]:
     if unknown := named.difference(_KINDS):
         raise BadInput(f"kind must be among {', '.join(_KINDS)}, and not {min(unknown)[:64]!r}.")
     return [kind for kind in _KINDS if kind in named]
-
-
-async def _until_hung_up(request: Visit) -> None:
-    while (await request.receive())["type"] != "http.disconnect":
-        pass
 
 
 routes = [send_trigger, list_triggers, take_items, acknowledge_items, extend_leases, release_items]

@@ -11,4 +11,5 @@ Zone = Annotated[
     str | None, QueryParameter(description="The time zone that dates are read in. Default: UTC.")
 ]
 Limit = Annotated[int, QueryParameter(ge=1, le=limits.PAGE_MOST)]
+Wait = Annotated[float, QueryParameter(ge=0, le=limits.POLL_SECONDS, description="Seconds to wait for news.")]
 Cursor = Annotated[str | None, QueryParameter(description="The `next` of the page before.")]
