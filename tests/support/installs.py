@@ -47,7 +47,7 @@ def seen(company):
             owner.ids(q) for q in ("walrus", "退款", "payload.amount:>100", "hunter2", "since:3d cost:>0")
         ],
         "totals": [owner.get("/stats", q=work, by=by) for by in ("agent", "category")],
-        "agents": [(agent["id"], agent["name"]) for agent in owner.every("/agents")],
+        "agents": [[agent["id"], agent["name"]] for agent in owner.every("/agents")],
         "key": owner.get("/audit/key"),
     }
 

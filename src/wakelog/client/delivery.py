@@ -117,7 +117,7 @@ def _loads(spool: Spool, left_for: float) -> Iterator[tuple[list[Path], list[byt
         if taken := spool.take(path, left_for=left_for):
             segments.append(taken[0])
             lines += taken[1]
-        if len(lines) >= sending.BATCH_EVENTS // 4:
+        if len(lines) >= sending.BATCH_EVENTS // 10:
             yield segments, lines
             segments, lines = [], []
     yield segments, lines

@@ -10,7 +10,7 @@ from wakelog.model import limits
 from wakelog.model.events import Receipt, Rejection
 from wakelog.model.problems import BadInput
 
-BATCH_EVENTS = limits.REQUEST_EVENTS // 5
+BATCH_EVENTS = limits.REQUEST_EVENTS // 2
 BATCH_BYTES = limits.REQUEST_BYTES // 8
 
 
