@@ -5,19 +5,22 @@ from typing import Annotated
 from litestar import Response, get
 from litestar.params import FromPath, QueryParameter
 
-from wakelog.access import keys
+from wakelog.access import Caller, keys
 from wakelog.fleet.agents import teams
 from wakelog.fleet.agents.cycles import recent_cycles
 from wakelog.fleet.agents.roster import get_agent
 from wakelog.fleet.inbox import schedules, triggers
 from wakelog.log.names import names_of
 from wakelog.model import limits
+from wakelog.model.team import Key
 from wakelog.model.times import from_millis, to_millis
 from wakelog.query.periods import END_OF_TIME
+from wakelog.storage.reader import Reader
 from wakelog.web.agent_tabs import render_tab
 from wakelog.web.cycle_chart import CycleChart
 from wakelog.web.explorer.queries import term
 from wakelog.web.explorer.view import explore
+from wakelog.web.naming import member_names
 from wakelog.web.rendering import viewer_zone
 from wakelog.web.visit import Visit
 
@@ -68,6 +71,7 @@ async def settings_tab(request: Visit, id: FromPath[str]) -> Response[str]:
     request.caller.require_member("manage")
     agent, now = await request.read(get_agent, id), request.store.clock()
     listed = await request.read(schedules.list_schedules, id, limit=schedules.MOST_SCHEDULES)
+    issued = await request.read(keys.list_keys, id, limits.PAGE_DEFAULT, None)
     return render_tab(
         request,
         agent,
@@ -75,10 +79,15 @@ async def settings_tab(request: Visit, id: FromPath[str]) -> Response[str]:
         "agents/settings.html",
         teams=await request.read(teams.names),
         schedules=[(one, schedules.in_words(one.cron, now)) for one in listed.items],
-        keys=await request.read(keys.list_keys, id, limits.PAGE_DEFAULT, None),
+        keys=issued,
+        creators=await request.read(_creators, issued.items),
         zone=viewer_zone(request).key,
         site_url=request.site_url,
     )
+
+
+def _creators(reader: Reader, caller: Caller, issued: list[Key]) -> dict[str, str]:
+    return member_names(reader, {key.creator for key in issued})
 
 
 routes = [timeline_tab, log_tab, settings_tab]
