@@ -9,6 +9,7 @@ import pytest
 from tests.support.changes import report_then_refuse
 from tests.support.site import Api
 from wakelog.log import ids, ingest
+from wakelog.model.events import Report
 from wakelog.model.problems import Conflict
 from wakelog.model.times import timestamp
 
@@ -209,3 +210,10 @@ def test_ids_are_known_while_they_wait_after_they_move_and_across_rollbacks(comp
         stored |= set(names)
         assert company.owner.get(f"/events/{names[-1]}")["id"] == names[-1]
     assert sorted(company.owner.ids("type:a.b")) == sorted(stored)
+
+
+def test_null_in_any_optional_field_means_the_same_as_leaving_it_out(company):
+    event = {"id": "bare", "type": "task.created"}
+    assert company.owner.report(dict.fromkeys(Report.__struct_fields__) | event)["accepted"] == 1
+    assert company.owner.report(event)["duplicates"] == 1
+    assert "sensitive" not in company.owner.get("/events/bare")

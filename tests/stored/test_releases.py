@@ -35,6 +35,7 @@ def opened(release, settings):
     """With the clock at the moment of storing, so that retention and deadlines leave it as it was."""
     site = Site(settings)
     site.clock.ahead = datetime.fromisoformat(release.time) - system_clock()
+    site.clock.advance(seconds=settings.export_interval)
     with closing(site.start()):
         company = SimpleNamespace(owner=Api(site, release.key))
         assert without_new_fields(everything(company), release.seen) == release.seen

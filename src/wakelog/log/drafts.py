@@ -94,7 +94,7 @@ def draft(index: int, report: Report, origin: Origin, received: str) -> Draft:
         conversation=report.conversation,
         note=report.note,
         usage=report.usage,
-        sensitive=report.sensitive,
+        sensitive=bool(report.sensitive),
         payload=report.payload,
         category=category,
         reporter=origin.reporter,
@@ -116,7 +116,7 @@ def digest(event: Report | Event, millis: int | None) -> int:
     content = (
         millis, event.type, event.status, event.actor, event.subject, event.agent, event.team, event.task,
         event.task_title, event.run, event.trigger, event.wake_cycle, event.conversation, event.note,
-        event.usage, event.sensitive, event.payload,
+        event.usage, bool(event.sensitive), event.payload,
     )  # fmt: skip
     return xxh3_64_intdigest(_encode_sorted(content)) >> 1
 

@@ -68,6 +68,7 @@ class Report(Details, kw_only=True, forbid_unknown_fields=True):
     status: Name | None = None
     actor: Actor | None = None
     subject: Subject | None = None
+    sensitive: bool | None = False  # type: ignore[assignment]
 
 
 class Event(Details, kw_only=True):
