@@ -76,7 +76,7 @@ def test_it_is_no_formula_mention_or_terminal_command(hostile, on_a_terminal, re
 
     owner.refused(400, "PATCH", f"/agents/{in_path(agent.id)}", {"name": text})
     for api, *command in [(owner, "search", ""), (owner, "agents", "list"), (agent, "activity", "list")]:
-        shown = on_a_terminal(api, *command).removesuffix("\r")
+        shown = on_a_terminal(api, *command)
         assert "xss" in shown and not re.search("\x1b[]]0|\x1b.2J|[\x07\x9b\u202e]|\r(?!\n)", shown), command
 
 

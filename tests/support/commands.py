@@ -85,6 +85,6 @@ def on_a_terminal(launch):
         assert process.returncode == 0, process.stderr.read()
         os.close(ours)
         os.close(theirs)
-        return shown[:-1].decode()
+        return shown.decode()
 
     return run

@@ -4,6 +4,7 @@ from typing import Any
 
 from litestar import Response
 
+from wakelog.fleet.agents import teams
 from wakelog.model.agents import AgentRecord
 from wakelog.web.navigation import Entry
 from wakelog.web.rendering import render, url
@@ -17,7 +18,7 @@ TABS = [
 ]
 
 
-def render_tab(
+async def render_tab(
     request: Visit, agent: AgentRecord, label: str, template: str, /, **context: Any
 ) -> Response[str]:
     """`agent` comes from `roster.get_agent`, which checks that the caller may know of it."""
@@ -25,4 +26,7 @@ def render_tab(
     caller.require_member()
     offered = (tab for tab in TABS if tab.permission is None or caller.can(tab.permission))
     tabs = [(tab.label, url("/agents", agent.id) + tab.path) for tab in offered]
-    return render(template, caller, agent=agent, agent_tabs=tabs, agent_tab=label, **context)
+    team_names = await request.read(teams.names)
+    return render(
+        template, caller, agent=agent, teams=team_names, agent_tabs=tabs, agent_tab=label, **context
+    )

@@ -21,9 +21,9 @@ from wakelog.web import formats, navigation, symbols
 STATIC = Path(__file__).parent / "static"
 HEADINGS = {
     400: "That request cannot be understood",
-    401: "You are not signed in",
+    401: "That did not let you in",
     403: "You do not have access to this",
-    404: "There is nothing here",
+    404: "Not found",
     429: "Too many requests",
     503: "Wakelog is busy",
 }

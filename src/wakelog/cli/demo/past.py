@@ -1,5 +1,6 @@
 """The company's history: ordinary working days, and one launch that did not go smoothly."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from datetime import datetime, timedelta
 from random import Random
@@ -19,6 +20,8 @@ LAUNCH = Job(
     asks="License 24 stock photos for ${amount}?", hands_to="engineer",
 )  # fmt: skip
 
+IN_A_CYCLE = {f"lifecycle.{verb}" for verb in ("wake", "error", "compactify", "memory_index", "sleep")}
+
 
 class Past:
     def __init__(self, now: datetime, people: Sequence[str]) -> None:
@@ -30,11 +33,14 @@ class Past:
         """Oldest first."""
         events = [*self._founding()]
         free_from = dict.fromkeys(cast.AGENTS, self._now - timedelta(days=ALL_DAYS))
+        wakes: Counter[str] = Counter()
         for start, job in sorted([*self._schedule(), *self._launch_days()], key=lambda planned: planned[0]):
             cycle = list(self._timed(self._cycle(job), max(start, free_from[job.agent])))
             if cycle[-1]["time"] < self._now:
                 free_from[job.agent] = cycle[-1]["time"] + timedelta(seconds=20)
-                events += cycle
+                wakes[job.agent] += 1
+                number = {"wake_cycle": wakes[job.agent]}
+                events += [event | number if event["type"] in IN_A_CYCLE else event for event in cycle]
         return sorted(events, key=lambda event: event["time"])
 
     def _founding(self) -> Iterator[Event]:

@@ -9,12 +9,12 @@ from wakelog import AsyncActivity, AsyncAgent, Conflict, Held, Item, Task
 from wakelog.cli.demo import cast
 from wakelog.cli.demo.cast import Assignment
 
-FAILURE_RATE = 0.04
+FAILURE_RATE = 0.02
 MOST_WAITING = 2
 CHECK_IN = timedelta(seconds=90)
 
 
-class Mishap(Exception):
+class ToolError(Exception):
     """A failure that is part of the show."""
 
 
@@ -67,7 +67,7 @@ class Worker:
         async with case.task:
             try:
                 await self._work(case, hurried=assignment.facts.get("hurried", False))
-            except (Mishap, Held) as trouble:
+            except (ToolError, Held) as trouble:
                 await activity.fail(str(trouble))
                 raise
             if not await self._set_aside(case):
@@ -85,7 +85,7 @@ class Worker:
                 run.usage(**cast.usage_of(job, self._dice, share=0.1))
                 await case.activity.progress(case.assignment.worded(cast.TOOL_NOTES[tool]))
             if not hurried and self._dice.random() < FAILURE_RATE:
-                raise Mishap(self._dice.choice(cast.FAULTS))
+                raise ToolError(self._dice.choice(cast.FAULTS))
             if job.deploys:
                 for verb in ("started", "completed"):
                     run.log(f"deployment.{verb}", payload={"environment": "production"})

@@ -39,7 +39,7 @@ async def agent_activities_page(
 ) -> Response[str]:
     listing = await request.read(_listing, id, status, cursor)
     agent = await request.read(get_agent, id)
-    return render_tab(request, agent, "Activities", "activities/tab.html", **listing)
+    return await render_tab(request, agent, "Activities", "activities/tab.html", **listing)
 
 
 @get("/activities/{id:str}")

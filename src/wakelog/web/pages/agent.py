@@ -6,7 +6,6 @@ from litestar import Response, get
 from litestar.params import FromPath, QueryParameter
 
 from wakelog.access import Caller, keys
-from wakelog.fleet.agents import teams
 from wakelog.fleet.agents.cycles import recent_cycles
 from wakelog.fleet.agents.roster import get_agent
 from wakelog.fleet.inbox import schedules, triggers
@@ -46,7 +45,7 @@ async def timeline_tab(
         queue = await request.read(triggers.list_triggers, id, limit=QUEUE_SHOWN, cursor=None)
     sender_ids = [item.sender.id for item in queue.items if item.sender] if queue else []
     earlier = history and history.earlier and to_millis(history.earlier)
-    return render_tab(
+    return await render_tab(
         request,
         agent,
         "Timeline",
@@ -63,7 +62,7 @@ async def timeline_tab(
 async def log_tab(request: Visit, id: FromPath[str]) -> Response[str]:
     agent = await request.read(get_agent, id)
     view = await explore(request, within=term("agent", id))
-    return render_tab(request, agent, "Activity log", "agents/log.html", view=view)
+    return await render_tab(request, agent, "Activity log", "agents/log.html", view=view)
 
 
 @get("/agents/{id:str}/settings")
@@ -72,12 +71,11 @@ async def settings_tab(request: Visit, id: FromPath[str]) -> Response[str]:
     agent, now = await request.read(get_agent, id), request.store.clock()
     listed = await request.read(schedules.list_schedules, id, limit=schedules.MOST_SCHEDULES)
     issued = await request.read(keys.list_keys, id, limits.PAGE_DEFAULT, None)
-    return render_tab(
+    return await render_tab(
         request,
         agent,
         "Settings",
         "agents/settings.html",
-        teams=await request.read(teams.names),
         schedules=[(one, schedules.in_words(one.cron, now)) for one in listed.items],
         keys=issued,
         creators=await request.read(_creators, issued.items),
