@@ -26,7 +26,5 @@ async def render_tab(
     caller.require_member()
     offered = (tab for tab in TABS if tab.permission is None or caller.can(tab.permission))
     tabs = [(tab.label, url("/agents", agent.id) + tab.path) for tab in offered]
-    team_names = await request.read(teams.names)
-    return render(
-        template, caller, agent=agent, teams=team_names, agent_tabs=tabs, agent_tab=label, **context
-    )
+    names = await request.read(teams.names)
+    return render(template, caller, agent=agent, teams=names, agent_tabs=tabs, agent_tab=label, **context)

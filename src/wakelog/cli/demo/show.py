@@ -14,7 +14,7 @@ from wakelog.cli.demo import cast, company, spender
 from wakelog.cli.demo.office import VISITORS_DOING, Office
 from wakelog.cli.demo.receiver import receiving
 from wakelog.cli.demo.stage import Stage, staged
-from wakelog.cli.demo.worker import Mishap, Worker
+from wakelog.cli.demo.worker import ToolError, Worker
 from wakelog.cli.terminal import remark, say
 
 WELCOME = """
@@ -99,7 +99,7 @@ def _quieten_the_client() -> None:
     """Holds, mishaps and what the visitor does are part of the show. Any other failure is printed."""
 
     def is_fault(record: logging.LogRecord) -> bool:
-        planned = record.exc_info and isinstance(record.exc_info[1], (Mishap, *VISITORS_DOING))
+        planned = record.exc_info and isinstance(record.exc_info[1], (ToolError, *VISITORS_DOING))
         return record.levelno >= logging.ERROR and not planned
 
     logging.getLogger("wakelog").addFilter(is_fault)
