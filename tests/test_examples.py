@@ -10,6 +10,20 @@ from playwright.sync_api import expect
 from tests.support.site import eventually
 
 EXAMPLES = Path(__file__).parent.parent / "examples"
+# `serve` would never return, so it only reports that it was reached.
+AROUND_THE_MANUAL = """
+import ast, asyncio, sys, wakelog
+from datetime import timedelta
+
+async def serve(self, handle):
+    self.log("note.serving")
+
+wakelog.AsyncAgent.serve, wakelog.Agent.serve = serve, lambda self, handle: self.log("note.serving")
+agent, refund = wakelog.Agent(), print
+if waiting := eval(compile(sys.argv[1], "manual", "exec", ast.PyCF_ALLOW_TOP_LEVEL_AWAIT)):
+    asyncio.run(waiting)
+print("The end.")
+"""
 
 
 @pytest.fixture
@@ -64,6 +78,16 @@ def test_the_serving_example_takes_a_message_and_finishes_on_its_reminder(own_ri
     finally:
         process.send_signal(signal.SIGINT)
     assert output(process) == "Woken by initial.\n"
+
+
+@pytest.mark.parametrize("page", ["../README", "activities", "approvals", "client", "conversations", "spend"])
+def test_the_manuals_python_runs(own_rig, page):
+    text = (EXAMPLES.parent / f"docs/{page}.md").read_text()
+    code = "\n".join(re.findall(r"(?s)```python\n(.*?)```", text))
+    own_rig.owner.post("/agents/designer/start")
+    with own_rig.answering(*["approved"] * code.count(".ask(")):
+        assert output(own_rig.python("-c", AROUND_THE_MANUAL, code)).endswith("The end.\n")
+    assert own_rig.owner.search("reporter:designer OR category:activity,approval")
 
 
 def test_the_task_example_appears_live_in_the_browser(own_rig, launch, page):

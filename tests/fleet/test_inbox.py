@@ -6,7 +6,7 @@ import pytest
 
 from tests.support.site import Api, eventually
 from wakelog.fleet.inbox import triggers
-from wakelog.fleet.inbox.delivery import Delivery, deliver, withdraw, withdraw_about
+from wakelog.fleet.inbox.delivery import Delivery, deliver, withdraw_about
 from wakelog.model.inbox import LEASE_SECONDS
 
 TRIGGERS = "/agents/designer/triggers"
@@ -179,9 +179,8 @@ def test_an_activity_has_one_reminder_and_items_can_be_withdrawn(company, agent)
     for text in ("first", "second"):
         company.write(deliver, [Delivery("designer", "reminder", activity=id, text=text) for id in "ab"])
     others = [Delivery("designer", "refresh", activity="a", text="refresh"), Delivery("nobody", "trigger")]
-    company.write(deliver, [*others, Delivery("designer", "trigger", id="m", text="message")])
+    company.write(deliver, others)
     company.write(withdraw_about, ["a"], "reminder")
-    company.write(withdraw, ["m"])
     assert take(agent, kind="trigger,approval") == []
     assert [(item["activity"], item["text"]) for item in take(agent)] == [("b", "second"), ("a", "refresh")]
 

@@ -33,6 +33,12 @@ class Receiver(ThreadingHTTPServer):
         self.requests, self.statuses, self.status, self.location = [], [], 200, self.url
         self.open = threading.Event()
         self.open.set()
+        threading.Thread(target=self.serve_forever, args=(0.02,), daemon=True).start()
+
+    def close(self):
+        self.open.set()
+        self.shutdown()
+        self.server_close()
 
     @property
     def events(self):
@@ -72,14 +78,11 @@ def new_receiver():
 
     def start(tls=None):
         receivers.append(Receiver(tls))
-        threading.Thread(target=receivers[-1].serve_forever, args=(0.02,), daemon=True).start()
         return receivers[-1]
 
     yield start
     for receiver in receivers:
-        receiver.open.set()
-        receiver.shutdown()
-        receiver.server_close()
+        receiver.close()
 
 
 @pytest.fixture

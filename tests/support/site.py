@@ -86,7 +86,11 @@ class Site:
         self.run(watch.review(self.store))
 
     def new_company(self, name=None):
-        return Company(self, name or f"Company {next(_numbers)}")
+        name, email = name or f"Company {next(_numbers)}", f"owner@company{next(_numbers)}.example"
+        founding = companies.Founding(name, email, "Olivia Owner")
+        return Company(
+            self, name, email, self.run(self.store.write(INSTALL, companies.found, founding)).secret
+        )
 
 
 class Api:
@@ -155,12 +159,11 @@ class Api:
 
 
 class Company:
-    def __init__(self, site, name):
-        self.site, self.name = site, name
-        founding = companies.Founding(name, f"owner@company{next(_numbers)}.example", "Olivia Owner")
-        founded = site.run(site.store.write(INSTALL, companies.found, founding))
-        self.number, self.id, self.email = founded.company, founded.id, founding.email
-        self.owner = Api(site, founded.secret, founded.owner)
+    def __init__(self, site, name, email, owners_key):
+        self.site, self.name, self.email = site, name, email
+        caller = Api(site, owners_key).caller
+        self.number, self.id = caller.company, caller.company_id
+        self.owner = Api(site, owners_key, caller.id)
         self.service = self._with_key("service", "orchestrator")
 
     def read(self, query, *args, **kwargs):

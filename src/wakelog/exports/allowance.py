@@ -7,9 +7,8 @@ from datetime import timedelta
 from typing import NamedTuple
 
 from wakelog.access import Caller
-from wakelog.access.throttle import Action, forgive, seconds_to_wait, throttle
+from wakelog.access.throttle import Action, forgive, throttle
 from wakelog.model.problems import Unavailable
-from wakelog.storage.reader import Reader
 from wakelog.storage.store import Store
 from wakelog.storage.transaction import Transaction
 
@@ -23,10 +22,6 @@ class Export(NamedTuple):
     q: str
     audited: bool
     """It holds audit entries."""
-
-
-def seconds_until_export(reader: Reader, caller: Caller) -> int:
-    return seconds_to_wait(reader, _action(caller), timedelta(seconds=reader.settings.export_interval))
 
 
 def record_export(tx: Transaction, caller: Caller, format: str, q: str) -> None:

@@ -4,7 +4,7 @@ from wakelog.access import Caller
 from wakelog.log import preparer
 from wakelog.log.batches import Batch, Import, own_agent, store_batches, with_rejections
 from wakelog.log.reporting import check_sender
-from wakelog.model.events import Receipt, Report, encode
+from wakelog.model.events import Receipt
 from wakelog.model.problems import Unavailable
 from wakelog.storage.store import Store
 
@@ -46,6 +46,3 @@ class Ingest:
         finally:
             self._waiting_bytes -= len(body)
         return with_rejections(receipt, rejections)
-
-    async def take_reports(self, caller: Caller, reports: list[Report]) -> Receipt:
-        return await self.take(caller, encode(reports))

@@ -120,10 +120,6 @@ def leaves(node: Node) -> Iterator[Node]:
             yield node
 
 
-def conjuncts(node: Node) -> tuple[Node, ...]:
-    return node.children if isinstance(node, And) else (node,)
-
-
 def depth(node: Node) -> int:
     match node:
         case And(children) | Or(children):

@@ -54,10 +54,6 @@ def deliver(tx: Transaction, deliveries: Sequence[Delivery]) -> None:
         tx.signal("inbox", agent)
 
 
-def withdraw(tx: Transaction, ids: Collection[str]) -> None:
-    _remove(tx, "id", ids)
-
-
 def withdraw_about(tx: Transaction, activities: Collection[str], *kinds: ItemKind) -> None:
     """The items of these kinds, or else of any kind, that concern these activities."""
     _remove(tx, "activity", activities, kinds)
