@@ -1,5 +1,7 @@
 from datetime import timedelta
 
+import pytest
+
 from wakelog.model.times import timestamp
 
 
@@ -45,3 +47,17 @@ def test_days_and_hours_follow_a_zone_that_is_off_the_hour(company):
 
 def test_an_unknown_dimension_is_refused(company):
     assert "colour" in company.owner.refused(400, "GET", "/stats", by="colour")
+
+
+@pytest.mark.parametrize("by", ["task", "run"])
+def test_the_dearest_come_first_with_all_of_their_events_however_long_the_page(company, by):
+    costs = {"Dear": 9, "dear": 7, "tie-b": 5, "tie-a": 5, None: 3, "cheap": 1, "free": 0}
+    company.service.report(
+        *({"type": "run.ended", by: name, "usage": {"cost_usd": cost}} for name, cost in costs.items()),
+        *({"type": "run.started", by: name} for name in costs),
+        {"type": "run.started", by: "titled", "task_title": "Dear"},
+    )
+    expected = [(name, 2) for name in ("Dear", "dear", "tie-a", "tie-b", None, "cheap", "free")]
+    for limit in range(1, 9):
+        found = company.owner.every("/stats", q="category:run", by=by, sort="cost", limit=limit)
+        assert [(row["key"], row["count"]) for row in found] == [*expected, ("titled", 1)]

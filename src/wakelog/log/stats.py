@@ -18,7 +18,8 @@ from wakelog.model.stats import Dimension, Interval, Total
 from wakelog.model.times import from_millis, timestamp
 from wakelog.query.moments import start_of, zone_named
 from wakelog.query.periods import END_OF_TIME
-from wakelog.query.tree import Node
+from wakelog.query.tree import IS_USAGE, Field, Node, all_of, any_of
+from wakelog.query.words import fold
 from wakelog.storage.paging import page_of_list
 from wakelog.storage.reader import Reader
 
@@ -47,7 +48,10 @@ def stats(
     cursor: str | None = None,
 ) -> Page[Total]:
     caller.require("log")
-    groups = _groups(reader, scoped(reader, caller, q, tz), by, interval, zone_named(tz), sort, True)
+    query, groups = scoped(reader, caller, q, tz), None
+    if by in ("task", "run") and sort in ("cost", "tokens") and not interval and not cursor:
+        groups = _dearest(reader, query, by, sort, limit + 1)
+    groups = groups or _groups(reader, query, by, interval, zone_named(tz), sort, True)
     page = page_of_list(groups, limit=limit, cursor=cursor)
     return Page(list(map(_total, page.items)), page.next)
 
@@ -64,6 +68,16 @@ def totals(
 ) -> list[Total]:
     """All of them, for a query that is scoped already. Without `amounts` only the counts hold."""
     return list(map(_total, _groups(reader, query, by, interval, zone, sort, amounts)))
+
+
+def _dearest(reader: Reader, query: Node, by: Dimension, sort: Sort, count: int) -> list[_Group] | None:
+    """The first groups, if usage alone ranks them. Few events have any, and tasks have no rollups."""
+    ranked = _groups(reader, all_of([query, IS_USAGE]), by, None, UTC, sort, True)[:count]
+    labels = {label for (label, _), sums in ranked if label is not None and _RANKS[sort](sums)}
+    if len(labels) < count:
+        return None
+    theirs = all_of([query, any_of(Field(by, fold(label)) for label in labels)])
+    return [group for group in _groups(reader, theirs, by, None, UTC, sort, True) if group[0][0] in labels]
 
 
 def _groups(

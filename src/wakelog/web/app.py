@@ -28,8 +28,15 @@ def api_router() -> Router:
     return Router(API, route_handlers=routes_in("api"), cache_control=CacheControlHeader(no_store=True))
 
 
+class _App(Litestar):
+    @staticmethod
+    def _get_default_plugins(plugins: list[Any]) -> list[Any]:
+        # It would load Pydantic, which only MCP needs, at every start.
+        return plugins
+
+
 def create_app(store: Store) -> Litestar:
-    return Litestar(
+    return _App(
         [api_router(), *routes_in("pages"), *routes_in("endpoints")],
         middleware=[admission],
         exception_handlers={Exception: refuse},
