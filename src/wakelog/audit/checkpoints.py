@@ -3,13 +3,13 @@
 import re
 from base64 import b64decode, b64encode
 from hashlib import sha256
-from typing import NamedTuple, Self
-
-from cryptography.exceptions import InvalidSignature
-from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey, Ed25519PublicKey
+from typing import TYPE_CHECKING, NamedTuple, Self
 
 from wakelog.audit.faults import Fault
 from wakelog.model.problems import BadInput
+
+if TYPE_CHECKING:
+    from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 
 HASH = "[A-Za-z0-9+/]{43}="
 NUMBER = "0|[1-9][0-9]{0,17}"
@@ -33,7 +33,7 @@ class Checkpoint(NamedTuple):
     def text(self) -> str:
         return f"{self.origin}\n{self.size}\n{base64(self.root)}\n"
 
-    def signed(self, name: str, key: Ed25519PrivateKey) -> str:
+    def signed(self, name: str, key: "Ed25519PrivateKey") -> str:
         key_id = VerifierKey(name, key.public_key().public_bytes_raw()).id
         return f"{self.text}\n— {name} {base64(key_id + key.sign(self.text.encode()))}\n"
 
@@ -59,6 +59,9 @@ class VerifierKey(NamedTuple):
 
     def open(self, note: str, what: str = "The checkpoint") -> Checkpoint:
         """The checkpoint in a note that this key signed. It may bear others' signatures too."""
+        from cryptography.exceptions import InvalidSignature
+        from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PublicKey
+
         if not (parts := _NOTE.fullmatch(note.rstrip("\n") + "\n")):
             raise Fault("malformed", f"{what} is not a signed checkpoint.")
         text, origin, size, root, lines = parts.groups()

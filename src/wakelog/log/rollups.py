@@ -24,9 +24,9 @@ IS_RESTRICTED_SQL = "({})".format(" OR ".join(f"type LIKE '{name}.%'" for name i
 _LABELS = ", ".join(f'"{name}"' for name in DIMENSIONS[:-1])
 _SOURCE = f"SELECT time / {HOUR}, {_LABELS}, {', '.join(AMOUNTS)} FROM events WHERE company = ? AND "
 _SUMS = ("count", *AMOUNTS)
+_KEY = ("company", "dimension", "hours", "slot", "label", "restricted")
 _ADD = f"""
-    INSERT INTO rollups (company, dimension, hours, slot, label, restricted, {", ".join(_SUMS)})
-    VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT (company, dimension, hours, slot, label, restricted)
+    ON CONFLICT ({", ".join(_KEY)})
     DO UPDATE SET {", ".join(f"{name} = rollups.{name} + excluded.{name}" for name in _SUMS)}
 """
 _DROP_EMPTY = """
@@ -46,15 +46,16 @@ def covered(last_seq: int) -> int:
 def advance(tx: Transaction, old_last_seq: int, last_seq: int) -> None:
     low, high = covered(old_last_seq), covered(last_seq)
     if low < high:
-        tx.sql_many(_ADD, _changes(tx, tx.sql(_SOURCE + "seq > ? AND seq <= ?", (tx.company, low, high)), 1))
+        rows = tx.sql(_SOURCE + "seq > ? AND seq <= ?", (tx.company, low, high))
+        tx.load("rollups", _KEY + _SUMS, _changes(tx, rows, 1), _ADD)
 
 
 def adjust(tx: Transaction, seqs: Sequence[int], last_seq: int, sign: int) -> None:
     """With -1, take out rows that are about to go or change. With 1, put changed ones back."""
     included = [seq for seq in seqs if seq <= covered(last_seq)]
     changes = _changes(tx, tx.sql_among(_SOURCE + "seq {among}", [tx.company], included), sign)
-    tx.sql_many(_ADD, changes)
-    tx.sql_many(_DROP_EMPTY, [change[:6] for change in changes])
+    tx.load("rollups", _KEY + _SUMS, changes, _ADD)
+    tx.sql_many(_DROP_EMPTY, [change[: len(_KEY)] for change in changes])
 
 
 def _changes(tx: Transaction, rows: list[tuple[Any, ...]], sign: int) -> list[tuple[Any, ...]]:

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from sqlalchemy import ColumnElement, Connection, Table, delete, insert, update
 from sqlalchemy.dialects import sqlite
 
-from wakelog.model.events import Actor, Event, Report
+from wakelog.model.events import Actor, Event, Report, encode
 from wakelog.storage.reader import Reader
 from wakelog.storage.signals import Signal
 
@@ -83,12 +83,40 @@ class Transaction(Reader):
     def sql_many(self, statement: str, rows: Iterable[Sequence[Any]]) -> None:
         self._driver.cursor().executemany(self._for_driver(statement), rows)
 
-    def load(self, table: str, columns: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
-        """Insert plain rows in the quickest way that the database has."""
-        target = f"{table} ({', '.join(columns)})"
+    def load(
+        self, table: str, columns: Sequence[str], rows: Iterable[Sequence[Any]], clash: str = ""
+    ) -> None:
+        """Insert plain rows in the quickest way that the database has. `clash` is an ON CONFLICT clause."""
+        names = ", ".join(columns)
+        target = f"{table} ({names})"
         if not self.postgres:
-            self.sql_many(f"INSERT INTO {target} VALUES (?{', ?' * (len(columns) - 1)})", rows)
+            self.sql_many(f"INSERT INTO {target} VALUES (?{', ?' * (len(columns) - 1)}) {clash}", rows)
+        elif clash:
+            given, json = _as_one_parameter(table, columns, rows)
+            self.sql(f"INSERT INTO {target} SELECT {names} FROM {given} {clash}", [json])
+        else:
+            with self._driver.cursor().copy(f"COPY {target} FROM STDIN") as copy:
+                for row in rows:
+                    copy.write_row(row)
+
+    def update_many(
+        self, table: str, columns: Sequence[str], keys: Sequence[str], rows: Sequence[Sequence[Any]]
+    ) -> None:
+        """Each row has plain values for `columns`, and then for the `keys` that follow the company."""
+        if not rows:
             return
-        with self._driver.cursor().copy(f"COPY {target} FROM STDIN") as copy:
-            for row in rows:
-                copy.write_row(row)
+        value = "given.{}" if self.postgres else "?"
+        changes = ", ".join(f"{name} = {value.format(name)}" for name in columns)
+        found = " AND ".join(f"{table}.{name} = {value.format(name)}" for name in keys)
+        where = f"WHERE {table}.company = {self.company} AND {found}"
+        if self.postgres:
+            given, json = _as_one_parameter(table, [*columns, *keys], rows)
+            self.sql(f"UPDATE {table} SET {changes} FROM {given} {where}", [json])
+        else:
+            self.sql_many(f"UPDATE {table} SET {changes} {where}", rows)
+
+
+def _as_one_parameter(table: str, columns: Sequence[str], rows: Iterable[Sequence[Any]]) -> tuple[str, str]:
+    """A statement for each row costs PostgreSQL 70 µs. The rows cannot hold bytes."""
+    json = encode([dict(zip(columns, row, strict=True)) for row in rows]).decode()
+    return f"json_populate_recordset(NULL::{table}, ?::json) AS given", json

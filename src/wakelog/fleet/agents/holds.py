@@ -31,15 +31,14 @@ def set_holds(
         old, other = (member_hold, budget_hold) if source == "member" else (budget_hold, member_hold)
         if (new := wanted[id]) == old:
             continue
-        changed.append((new, tx.company, id))
+        changed.append((new, id))
         before, after = strongest(old, other), strongest(new, other)
         if after is None:
             tx.record(_LIFTING[old], by, agent=id, **fields)
         elif after == new or after != before:
             tx.record(_PLACING[after], by, agent=id, **fields)
         tx.signal("agents", id)
-    if changed:
-        tx.sql_many(f"UPDATE agents SET {source}_hold = ? WHERE company = ? AND id = ?", changed)
+    tx.update_many("agents", [f"{source}_hold"], ["id"], changed)
 
 
 def held_agents(tx: Transaction, ids: set[str]) -> set[str]:

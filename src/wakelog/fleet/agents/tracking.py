@@ -17,7 +17,6 @@ LAST_SEEN_PRECISION_MS = 5_000
 _FIELDS = State.__struct_fields__
 _CHANGING = _FIELDS.index("status")
 _READ = f"SELECT {', '.join(_FIELDS)} FROM agents WHERE company = ? AND id {{among}}"
-_WRITE = f"UPDATE agents SET {' = ?, '.join(_FIELDS[_CHANGING:])} = ? WHERE company = ? AND id = ?"
 _PAST_TEAMS = "SELECT agent, until, team FROM past_teams WHERE company = ? AND agent {among} ORDER BY until"
 
 
@@ -33,14 +32,13 @@ class Fleet:
         tx, rows, changes = self._tx, [], []
         for before, state in zip(self._before, self.states.values(), strict=True):
             if (after := astuple(state)) != before:
-                rows.append((*after[_CHANGING:], tx.company, state.id))
+                rows.append((*after[_CHANGING:], state.id))
                 tx.signal("agents", state.id)
             was = before[_CHANGING]
             if state.status != was and (was in INACTIVE or state.status in INACTIVE):
                 tx.signal("inbox", state.id)
                 changes.append((state.id, was, state.status))
-        if rows:
-            tx.sql_many(_WRITE, rows)
+        tx.update_many("agents", _FIELDS[_CHANGING:], ["id"], rows)
         announce(tx, [change for change in changes if not self.states[change[0]].retired])
 
 

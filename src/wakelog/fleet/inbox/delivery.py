@@ -48,8 +48,7 @@ def deliver(tx: Transaction, deliveries: Sequence[Delivery]) -> None:
         detail, sender = _json(redact_json(one.detail)), _json(one.sender)
         rows.append((*place, *about, text, detail, sender, _slot(one), now, 0, 0))
     tx.load("inbox", _COLUMNS, rows)
-    numbers = [(count, tx.company, agent) for agent, count in counts.items()]
-    tx.sql_many("UPDATE agents SET delivered = ? WHERE company = ? AND id = ?", numbers)
+    tx.update_many("agents", ["delivered"], ["id"], [(count, agent) for agent, count in counts.items()])
     for agent in counts:
         tx.signal("inbox", agent)
 

@@ -26,7 +26,6 @@ _COVERING = """
     SELECT scope, id, spent_usd, limit_usd, topped_up_usd, level, period_end FROM budgets
     WHERE company = ? AND scope {among}
 """
-_SET_SPENT = "UPDATE budgets SET spent_usd = ? WHERE company = ? AND scope = ? AND id = ?"
 
 
 @dataclass
@@ -123,11 +122,10 @@ def count_spend(tx: Transaction, events: list[Event]) -> None:
     for scope, id, before, limit, extra, level, end in tx.sql_among(_COVERING, [tx.company], charged):
         spent = sum([cost for cost, _ in charged[scope]], Decimal(before))
         if end > to_millis(tx.now) and level_of(spent, Decimal(limit) + Decimal(extra)) == level:
-            quiet.append((f"{spent:f}", tx.company, scope, id))
+            quiet.append((f"{spent:f}", scope, id))
         else:
             eventful.append(id)
-    if quiet:
-        tx.sql_many(_SET_SPENT, quiet)
+    tx.update_many("budgets", ["spent_usd"], ["scope", "id"], quiet)
     if eventful:
         _count_one_by_one(tx, tx.all(tx.select(budgets, budgets.c.id.in_(eventful))), charged)
 
