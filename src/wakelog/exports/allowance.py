@@ -53,6 +53,9 @@ async def _body(
             yield unsent[:-_HELD_BACK] + BROKEN
             raise
         yield unsent
+        # This send waits for the last to leave, and the pause lets word of a lost client arrive.
+        yield b""
+        await asyncio.sleep(0)
     except Exception:
         await _give_back(store, caller)
         raise

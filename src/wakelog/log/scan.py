@@ -32,6 +32,5 @@ def _read(
     reader: Reader, query: Node, limit: int, before: Place | None, up_to: int
 ) -> tuple[list[bytes], Place | None]:
     hits = newest(reader, query, limit, before)
-    return [hit.json for hit in hits if hit.place.seq <= up_to], hits[-1].place if len(
-        hits
-    ) == limit else None
+    last = hits[-1].place if len(hits) == limit else None
+    return [hit.json for hit in hits if hit.place.seq <= up_to], last
