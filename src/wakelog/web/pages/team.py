@@ -6,6 +6,7 @@ from litestar import Response, get
 from litestar.params import FromPath, FromQuery
 
 from wakelog.access import Caller, keys, members, sessions
+from wakelog.access.agents import seen_by
 from wakelog.access.membership import is_manager
 from wakelog.model.team import Key
 from wakelog.storage.reader import Reader
@@ -62,9 +63,7 @@ def _names(reader: Reader, caller: Caller, listed: list[Key]) -> dict[str, dict[
 
 def _agents(reader: Reader, caller: Caller) -> list[Any]:
     columns = agents.c.id, agents.c.name, agents.c.retired
-    rows = reader.select(agents).with_only_columns(*columns).order_by(agents.c.folded_name)
-    if caller.agents is not None:
-        rows = rows.where(agents.c.id.in_(caller.agents))
+    rows = reader.select(agents, seen_by(caller)).with_only_columns(*columns).order_by(agents.c.folded_name)
     return [tuple(row) for row in reader.all(rows.limit(_MOST_AGENTS))]
 
 
