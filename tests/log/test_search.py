@@ -1,3 +1,4 @@
+import random
 from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, datetime, timedelta
 
@@ -5,6 +6,7 @@ import pytest
 
 from wakelog.model import limits
 from wakelog.model.times import timestamp
+from wakelog.storage import sqlite_index
 
 EVENTS = [
     {"id": "denied", "type": "approval.answered", "status": "denied", "agent": "designer", "team": "growth",
@@ -152,3 +154,19 @@ def test_being_shown_audit_entries_is_recorded_once_in_five_minutes(company):
     company.site.clock.advance(minutes=5)
     mia.search()
     assert views() == 2
+
+
+@pytest.mark.parametrize("backend", ["sqlite"], indirect=True, scope="session")
+@pytest.mark.parametrize("seed", range(4))
+def test_long_lists_of_matches_lose_none_when_read_newest_first(company, monkeypatch, seed):
+    # Small pages give 3,000 events the index structure of a million.
+    monkeypatch.setitem(sqlite_index._TUNING, "pgsz", 32)
+    dice, now = random.Random(seed), datetime.now(UTC)
+    events = [
+        {"id": f"e{n}", "type": "a.b", "time": timestamp(now - timedelta(seconds=n + dice.random()))}
+        | {"note": dice.choice(["odd", "even"])}
+        for n in range(3000)
+    ]
+    company.service.report(*events)
+    expected = [event["id"] for event in events if event["note"] == "odd"]
+    assert company.owner.ids("type:a.b odd") == company.owner.ids("type:a.b -even") == expected

@@ -154,7 +154,8 @@ def _from_index(reader: Reader, query: Node, by: str | None, width: int, amounts
     # Counts come from the index alone, and only the few events with usage are fetched.
     for piece in index.slices(reader, query):
         matching, parameters = piece.matching(reader)
-        statement = f"SELECT (position >> {SEQ_BITS}) / {width}, count(*) FROM ({matching}) AS m GROUP BY 1"
+        time = f"(position >> {SEQ_BITS}) + {piece.segment.start}"
+        statement = f"SELECT ({time}) / {width}, count(*) FROM ({matching}) AS m GROUP BY 1"
         yield from ((None, slot, count, 0, 0, 0, 0) for slot, count in reader.sql(statement, parameters))
     for _, slot, _, *sums in _joined(reader, all_of([query, IS_USAGE]), "1", width) if amounts else ():
         yield None, slot, 0, *sums

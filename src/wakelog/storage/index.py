@@ -10,7 +10,15 @@ from wakelog.query.terms import query_terms
 from wakelog.query.tree import EVERYTHING, IS_ARCHIVED, IS_AUDIT, IS_RESTRICTED, NOTHING, Node, assume
 from wakelog.storage import postgres_index, sqlite_index
 from wakelog.storage.reader import Reader
-from wakelog.storage.segments import SEQ_BITS, SEQ_MASK, SPAN_BITS, Place, Segment, segments_between
+from wakelog.storage.segments import (
+    POSITIONS,
+    SEQ_BITS,
+    SEQ_MASK,
+    SPAN_BITS,
+    Place,
+    Segment,
+    segments_between,
+)
 from wakelog.storage.transaction import Transaction
 
 Entry = tuple[int, int, bool, str]
@@ -88,7 +96,7 @@ def scrub(tx: Transaction, segment: Segment, begun: bool) -> list[int] | None:
         tx.sql(f"UPDATE segments SET scrubs = scrubs + 1 {_THIS_SEGMENT}", key)
     if not engine(tx).scrub(tx, table, begun):
         return None
-    if engine(tx).newest(tx, table, EVERYTHING, 0, END_OF_TIME << SEQ_BITS, 1):
+    if engine(tx).newest(tx, table, EVERYTHING, 0, POSITIONS, 1):
         tx.sql(f"UPDATE segments SET thinned = NULL {_THIS_SEGMENT}", key)
     else:
         emptied = "earliest = ?, latest = -1, thinned = ?"
@@ -105,7 +113,7 @@ def slices(reader: Reader, query: Node) -> Iterator[Slice]:
         elsewhere = query_terms(assume(rest, {IS_ARCHIVED: False, IS_AUDIT: False, IS_RESTRICTED: False}))
         for segment in segments_between(reader, start, end):
             if (terms := in_audit if segment.audit else elsewhere) != NOTHING:
-                yield Slice(segment, terms, start << SEQ_BITS, end << SEQ_BITS)
+                yield Slice(segment, terms, segment.position_at(start), segment.position_at(end))
 
 
 def newest(reader: Reader, query: Node, limit: int, before: Place | None = None) -> list[Place]:
@@ -115,7 +123,8 @@ def newest(reader: Reader, query: Node, limit: int, before: Place | None = None)
             high = min(high, segment.position_of(before))
         if len(found) == limit:
             low = max(low, segment.position_of(found[-1]))
-        if max(low, segment.earliest << SEQ_BITS) < min(high, segment.latest + 1 << SEQ_BITS):
+        first, past = map(segment.position_at, (segment.earliest, segment.latest + 1))
+        if max(low, first) < min(high, past):
             found += map(segment.place, engine(reader).newest(reader, segment.table, terms, low, high, limit))
             found = sorted(found, reverse=True)[:limit]
     return found
@@ -124,10 +133,11 @@ def newest(reader: Reader, query: Node, limit: int, before: Place | None = None)
 def _by_segment(tx: Transaction, entries: Iterable[Entry]) -> Iterator[tuple[Segment, list[tuple[int, str]]]]:
     groups: defaultdict[tuple[int, int, bool], list[tuple[int, str]]] = defaultdict(list)
     for time, seq, audit, terms in entries:
-        groups[time >> SPAN_BITS, seq >> SEQ_BITS, audit].append((time << SEQ_BITS | seq & SEQ_MASK, terms))
-    for (span, generation, audit), rows in groups.items():
-        times = min(rows)[0] >> SEQ_BITS, max(rows)[0] >> SEQ_BITS
-        yield Segment(tx.company, span, generation, audit, *times), rows
+        position = (time << SEQ_BITS | seq & SEQ_MASK) % POSITIONS
+        groups[time >> SPAN_BITS, seq >> SEQ_BITS, audit].append((position, terms))
+    for key, rows in groups.items():
+        place = Segment(tx.company, *key).place
+        yield Segment(tx.company, *key, place(min(rows)[0]).time, place(max(rows)[0]).time), rows
 
 
 def _cover(tx: Transaction, segment: Segment) -> None:

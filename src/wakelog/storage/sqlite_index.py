@@ -6,6 +6,7 @@ from wakelog.query.terms import EVERY_EVENT, MARKS
 from wakelog.query.tree import EVERYTHING, And, Node, Not, Or, Phrase, depth, negate
 from wakelog.query.words import BREAK
 from wakelog.storage.reader import Reader
+from wakelog.storage.segments import POSITIONS
 from wakelog.storage.transaction import Transaction
 
 _MOST_SCRUBS = 900
@@ -51,7 +52,7 @@ def start_again(tx: Transaction, table: str, scrubs: int) -> list[int] | None:
     A tiny one cannot be spread over two levels. And each scrub adds two levels, of which SQLite 3.40 can
     read no more than 2,000.
     """
-    statement, parameters = matching(table, EVERYTHING, 0, (1 << 63) - 1)
+    statement, parameters = matching(table, EVERYTHING, 0, POSITIONS)
     if scrubs < _MOST_SCRUBS and tx.sql(f"{statement} LIMIT 1 OFFSET {_FEW_EVENTS}", parameters):
         return None
     positions = [position for (position,) in tx.sql(statement, parameters)]

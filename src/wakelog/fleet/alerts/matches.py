@@ -17,7 +17,7 @@ from wakelog.query.matcher import matches
 from wakelog.query.tree import NOTHING, Node, all_of
 from wakelog.storage import index
 from wakelog.storage.reader import Reader
-from wakelog.storage.segments import SEQ_BITS, SEQ_MASK
+from wakelog.storage.segments import SEQ_MASK
 
 STEP = 50_000
 BATCH = 100
@@ -96,8 +96,8 @@ def _hot_matches(reader: Reader, query: Node, step: Step) -> list[int]:
         segment = part.segment
         after, end = step.after - segment.first_seq, step.end - segment.first_seq
         for earliest, latest in step.windows if end >= 0 and after < SEQ_MASK else ():
-            low = max(part.low, max(earliest, segment.earliest) << SEQ_BITS)
-            high = min(part.high, min(latest, segment.latest) + 1 << SEQ_BITS)
+            low = max(part.low, segment.position_at(max(earliest, segment.earliest)))
+            high = min(part.high, segment.position_at(min(latest, segment.latest) + 1))
             if low < high:
                 matching, parameters = part._replace(low=low, high=high).matching(reader)
                 statement = (

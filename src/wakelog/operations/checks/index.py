@@ -32,7 +32,7 @@ def faults(reader: Reader) -> Iterator[str]:
             if key not in listed or not listed[key].earliest <= time <= listed[key].latest:
                 uncovered.add(key)
     for key in sorted(expected.keys() | listed.keys()):
-        name = f"The segment {key.table}, from {from_millis(key.span << SPAN_BITS):%Y-%m-%d},"
+        name = f"The segment {key.table}, from {from_millis(key.start):%Y-%m-%d},"
         if key in uncovered:
             yield f"{name} is not listed for all of its events, so searches pass some over."
         elif _as_indexed(reader, key.table) != expected[key]:
