@@ -1,6 +1,8 @@
 import pytest
 
 from tests.support.site import Api
+from wakelog.access import sessions
+from wakelog.model.problems import Problem
 
 PASSWORD = "correct horse"
 
@@ -117,3 +119,29 @@ def test_the_keys_page_names_holders_and_creators(company):
     rows = page[page.index("<tbody") : page.index("</tbody>")]
     assert "Brand designer" in rows
     assert "Mia Moreno" in rows
+
+
+@pytest.mark.parametrize("since", ["promoted", "granted audit", "inviter removed"])
+def test_a_link_opens_no_more_than_its_maker_could_grant(site, company, since):
+    admin = company.member("ada", "admin")
+    invited = admin.post("/members", {"email": "new@example.com"})
+    if since == "inviter removed":
+        company.owner.delete(f"/members/{admin.id}")
+    else:
+        change = {"role": "owner"} if since == "promoted" else {"permissions": {"audit": True}}
+        company.owner.patch("/members/new", change)
+    nobody, acceptance = Api(site, None), {"token": invited["invitation"], "password": PASSWORD}
+    assert "new one" in nobody.refused(401, "POST", "/invitations/accept", acceptance)
+    token = company.owner.post("/members/new/invitation")["invitation"]
+    assert nobody.post("/invitations/accept", acceptance | {"token": token})["id"] == "new"
+
+
+def test_signing_in_to_one_company_buys_no_guesses_at_anothers_password(site):
+    email = f"{site.new_company().id}@example.com"
+    for password in PASSWORD, "another secret":
+        token = site.new_company().owner.post("/members", {"email": email})["invitation"]
+        Api(site, None).post("/invitations/accept", {"token": token, "password": password})
+    with pytest.raises(Problem) as refusal:
+        for _ in range(sessions.TRIES_FOR_AN_EMAIL + 1):
+            site.run(sessions.sign_in(site.store, email, PASSWORD, email))
+    assert refusal.value.status == 429

@@ -1,6 +1,9 @@
+import itertools
 import json
 from concurrent.futures import ThreadPoolExecutor
 from itertools import islice
+
+from tests.support.retention import sign_off
 
 
 def events_of(response):
@@ -67,3 +70,18 @@ def test_only_a_stream_that_was_given_no_position_opens_with_a_message_that_has_
         assert [line[:6] for line in lines] == [f"id: {seq}", "data: ", ""]
     with company.owner.stream() as stream:
         assert list(islice(stream.iter_lines(), 2)) == [f"id: {seq}", ""]
+
+
+def test_an_erased_event_leaves_a_streams_memory_though_the_signal_is_lost(company, monkeypatch):
+    def text_from(lines, last):
+        return "".join(itertools.takewhile(lambda line: last not in line, lines))
+
+    with company.owner.stream() as keeping:
+        lines = keeping.iter_lines()
+        monkeypatch.setitem(company.site.store.signals._callbacks, "retention", [])
+        company.service.report({"id": "first", "type": "a.b"}, {"type": "a.b", "note": "hunter2"})
+        text_from(lines, "hunter2")
+        sign_off(company, "erase", "hunter2")
+        text_from(lines, "audit.purged")
+        with company.owner.stream(after=company.owner.get("/events/first")["seq"]) as again:
+            assert "hunter2" not in text_from(again.iter_lines(), "audit.purged")

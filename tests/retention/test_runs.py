@@ -8,6 +8,7 @@ from wakelog.log.scan import scan
 from wakelog.query.grammar import parse
 from wakelog.query.tree import EVERYTHING
 from wakelog.retention import commits, runs, steps
+from wakelog.retention.job import Job
 from wakelog.storage import index
 from wakelog.storage.archive import catalog, engine
 
@@ -225,3 +226,15 @@ def test_with_no_hot_days_a_run_archives_all_but_audit_entries(company):
     company.owner.post("/retention/run")
     assert company.owner.ids("id:plain,entry is:archived") == ["plain"]
     assert "waiting for a sign-off" in company.page("/settings/compliance").text
+
+
+def test_a_job_that_has_lost_its_lock_leaves_the_next_jobs_unfinished_file_alone(company):
+    company.service.report(aged(100, "old"))
+    run(company)
+    (path,), (file,) = archive_paths(company), company.read(catalog.live_files)
+    late = Job(company.site.store, company.number, company.write(commits.take_turn))
+    company.write(commits.announce, company.write(commits.take_turn), file._replace(name=f"{file.name}.next"))
+    (unfinished := path.with_name(f"{path.name}.next")).touch()
+    with pytest.raises(commits.Interrupted):
+        company.site.run(late.delete_dead_files())
+    assert unfinished.exists()

@@ -14,7 +14,7 @@ from wakelog.access.keys import LAST_USE_PRECISION, note_use
 from wakelog.access.permissions import OF_AN_AGENT, granted
 from wakelog.access.secrets import hashed
 from wakelog.model.problems import Problem, Unauthenticated
-from wakelog.storage.reader import INSTALL, Reader
+from wakelog.storage.reader import Reader
 from wakelog.storage.schema.access import keys, members
 from wakelog.storage.schema.agents import agents
 from wakelog.storage.schema.companies import companies
@@ -80,14 +80,14 @@ class Credentials:
         return moment
 
     async def _forget_if_changed(self) -> None:
-        if (changes := await self._store.read(INSTALL, _count_changes)) != self._changes:
+        if (changes := await self._store.read_credential(_count_changes)) != self._changes:
             self._changes = changes
             self._recent.clear()
 
     async def _look_up(self, credential: Credential) -> Caller:
         if credential.in_browser:
-            return await self._store.read(INSTALL, _signed_in, credential.secret)
-        caller, use_is_news = await self._store.read(INSTALL, _key_holder, credential.secret)
+            return await self._store.read_credential(_signed_in, credential.secret)
+        caller, use_is_news = await self._store.read_credential(_key_holder, credential.secret)
         if use_is_news and caller.key:
             self._store.spawn(self._note_use(caller.company, caller.key))
         return caller

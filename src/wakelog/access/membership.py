@@ -9,17 +9,20 @@ from sqlalchemy import Row
 from wakelog.access import keys, tokens
 from wakelog.access.agents import visible_agent
 from wakelog.access.caller import Caller
+from wakelog.access.credentials import member_as_caller
 from wakelog.access.members import add, described, present
 from wakelog.access.passwords import hash_password
 from wakelog.access.permissions import PERMISSIONS, ROLE_DEFAULTS, granted
 from wakelog.model.events import Actor, Subject
-from wakelog.model.problems import Conflict, Forbidden
+from wakelog.model.problems import Conflict, Forbidden, Unauthenticated
 from wakelog.model.team import Accepted, Invited, Member, MemberChange, NewMember, Permission, Role
 from wakelog.storage.reader import INSTALL, check_label
 from wakelog.storage.schema import access
 from wakelog.storage.schema.access import members
 from wakelog.storage.store import Store
 from wakelog.storage.transaction import Transaction
+
+_OUTGROWN = "Whoever made this link has left, or can no longer grant what it opens. Ask for a new one."
 
 
 def invite(tx: Transaction, caller: Caller, new: NewMember, site_url: str) -> Invited:
@@ -40,8 +43,7 @@ def invite_again(tx: Transaction, caller: Caller, id: str, site_url: str) -> Inv
     member = present(tx, id)
     if member.joined:
         raise Conflict(f"{member.name} has joined already. If they are locked out, use `wakelog login-link`.")
-    _check_role(caller, member.role)
-    _check_grant(caller, granted(member.role, member.permissions), member.agents, had=[])
+    _check_inviter(caller, member)
     _record(tx, caller.actor, "member_invited", id, email=member.email, role=member.role)
     return _invitation(tx, caller, id, site_url)
 
@@ -101,6 +103,13 @@ def _require_manager(caller: Caller) -> None:
         caller.require_member("manage")
 
 
+def _check_inviter(caller: Caller, member: Row[Any]) -> None:
+    """Whoever holds the link can join as the member, so must have all that the member has."""
+    _require_manager(caller)
+    _check_role(caller, member.role)
+    _check_grant(caller, granted(member.role, member.permissions), member.agents, had=[])
+
+
 def _check_role(caller: Caller, role: Role) -> None:
     if role != "member":
         caller.require_owner(f"make someone an {role}")
@@ -135,13 +144,20 @@ def _keep_an_owner(tx: Transaction, leaving: Row[Any]) -> None:
 
 def _invitation(tx: Transaction, caller: Caller, id: str, site_url: str) -> Invited:
     tx.delete(access.tokens, access.tokens.c.member == id)
-    token = tokens.issue(tx, "invitation", id)
+    token = tokens.issue(tx, "invitation", id, issuer=caller.id)
     member = asdict(described(present(tx, id), caller))
     return Invited(**member, invitation=token, link=f"{site_url}/invitation?token={token}")
 
 
 def _join(tx: Transaction, token: str, password_hash: str, in_browser: bool) -> Accepted:
-    id = tokens.redeem(tx, "invitation", token).member
+    invitation = tokens.redeem(tx, "invitation", token)
+    id, inviter = invitation.member, member_as_caller(tx, tx.company, invitation.issuer)
+    if inviter is None:
+        raise Unauthenticated(_OUTGROWN)
+    try:
+        _check_inviter(inviter, present(tx, id))
+    except Forbidden:
+        raise Unauthenticated(_OUTGROWN) from None
     tx.update(members, members.c.id == id, password_hash=password_hash, joined=tx.now)
     _record(tx, Actor("human", id), "member_joined", id)
     if in_browser:

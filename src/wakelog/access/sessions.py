@@ -34,7 +34,9 @@ async def sign_in(store: Store, email: str, password: str, address: str) -> str:
     candidates = [member for member in await store.read(INSTALL, with_email, email) if member.password_hash]
     for member in candidates:
         if await passwords.is_right(password, member.password_hash):
-            await store.write(INSTALL, throttle.forgive, ("sign-in", email))
+            # Or signing in to one company would buy more guesses at another's password.
+            if len(candidates) == 1:
+                await store.write(INSTALL, throttle.forgive, ("sign-in", email))
             return await store.write(member.company, tokens.issue, "session", member.id)
     if not candidates:
         await passwords.is_right(password, None)

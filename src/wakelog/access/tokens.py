@@ -22,9 +22,9 @@ LIFETIMES: dict[Purpose, timedelta] = {
 _SPENT = "This link has expired or has been used already."
 
 
-def issue(tx: Transaction, purpose: Purpose, member: str | None) -> str:
-    token = new_secret(purpose)
-    tx.insert(tokens, hash=hashed(token), purpose=purpose, member=member, expires=tx.now + LIFETIMES[purpose])
+def issue(tx: Transaction, purpose: Purpose, member: str | None, issuer: str | None = None) -> str:
+    token, expires = new_secret(purpose), tx.now + LIFETIMES[purpose]
+    tx.insert(tokens, hash=hashed(token), purpose=purpose, member=member, issuer=issuer, expires=expires)
     return token
 
 

@@ -19,6 +19,7 @@ from wakelog.storage.store import Store
 WINDOW = 500
 TICK_SECONDS = 0.25
 
+_REMOVAL = b'"type":"audit.purged"'
 _LONGEST_WAIT = 5
 _WOKEN_AT_ONCE = 20
 _MOST_KEPT = 2_000
@@ -96,6 +97,8 @@ class Tail:
             asyncio.get_running_loop().call_soon(self._wake_some)
 
     def _add(self, stretch: Stretch) -> bool:
+        if any(_REMOVAL in entry.json for entry in stretch.entries):
+            self.forget()  # The signal may be lost between nodes.
         whole = stretch.end - self.end == len(stretch.entries)
         self._entries = (self._entries + stretch.entries)[-_MOST_KEPT:] if whole else []
         if stretch.entries and sum(len(entry.json) for entry in self._entries) > _MOST_KEPT_BYTES:

@@ -35,6 +35,10 @@ class Warrant(NamedTuple):
     kept_from: int = 0
 
 
+class Interrupted(Unavailable):
+    """The work is not at fault, and whoever comes next goes on with it."""
+
+
 class PolicyChanged(Conflict):
     """The events of this step are to be kept after all."""
 
@@ -63,8 +67,10 @@ def commit(tx: Transaction, turn: int, step: Step, warrant: Warrant) -> None:
     tx.signal("retention")
 
 
-def dead_files(reader: Reader) -> list[str]:
-    return [row.name for row in reader.all(reader.select(archive_files, ~archive_files.c.live))]
+def dead_files(tx: Transaction, turn: int) -> list[str]:
+    # A file that a later job has announced looks dead too, until that job commits.
+    _check_turn(tx, turn)
+    return [row.name for row in tx.all(tx.select(archive_files, ~archive_files.c.live))]
 
 
 def unlist(tx: Transaction, names: list[str]) -> None:
@@ -98,7 +104,7 @@ def _turn(reader: Reader) -> int:
 def _check_turn(tx: Transaction, turn: int) -> None:
     # A node that is cut off from PostgreSQL loses its lock without being told.
     if _turn(tx) != turn:
-        raise Unavailable("Another node has taken this work over. Send this again.", retry_after=5)
+        raise Interrupted("Another node has taken this work over. Send this again.", retry_after=5)
 
 
 def _account_for(tx: Transaction, events: list[Event], warrant: Warrant) -> None:

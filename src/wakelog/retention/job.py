@@ -10,7 +10,7 @@ from typing import Any, Concatenate, ParamSpec, TypeVar
 
 from wakelog.model.problems import Problem, Unavailable
 from wakelog.retention import commits, steps
-from wakelog.retention.commits import Warrant
+from wakelog.retention.commits import Interrupted, Warrant
 from wakelog.retention.steps import Step
 from wakelog.storage import index, slack
 from wakelog.storage.archive.locks import try_lock
@@ -27,10 +27,6 @@ T = TypeVar("T")
 _PAUSE_SECONDS = 0.25
 
 logger = logging.getLogger(__name__)
-
-
-class Interrupted(Unavailable):
-    """The work is not at fault, and whoever comes next goes on with it."""
 
 
 class Job:
@@ -67,7 +63,7 @@ class Job:
         return taken
 
     async def delete_dead_files(self) -> None:
-        if names := await self.store.read(self.company, commits.dead_files):
+        if names := await self.store.write(self.company, commits.dead_files, self._turn):
             for name in names:
                 await asyncio.to_thread(self._shelf.remove, name)
             await self.store.write(self.company, commits.unlist, names)

@@ -14,9 +14,9 @@ from wakelog.log.retention_status import INTERVAL
 from wakelog.model.problems import Conflict, Problem
 from wakelog.model.retention import Outcome
 from wakelog.retention import policy, signed_work, steps
-from wakelog.retention.commits import PolicyChanged, Warrant
+from wakelog.retention.commits import Interrupted, PolicyChanged, Warrant
 from wakelog.retention.doubt import doubt_about_the_clock
-from wakelog.retention.job import Interrupted, Job, begin
+from wakelog.retention.job import Job, begin
 from wakelog.storage import index
 from wakelog.storage.archive import catalog
 from wakelog.storage.archive.catalog import ArchiveFile

@@ -156,7 +156,7 @@ class Database:
 
     def _pool(self) -> dict[str, Any]:
         # Parameters hold agents' text, which must not reach the server's log inside an error.
-        size = 1 if self._writing else READERS
+        size = 1 if self._writing else READERS + 1
         return {"pool_size": size, "max_overflow": 0, "pool_use_lifo": True, "hide_parameters": True}
 
 

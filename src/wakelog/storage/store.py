@@ -3,7 +3,6 @@
 import asyncio
 import fcntl
 import os
-import sqlite3
 from collections.abc import AsyncIterator, Callable, Coroutine, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager, asynccontextmanager, closing, contextmanager, suppress
@@ -15,7 +14,7 @@ from wakelog.model.times import Clock, system_clock
 from wakelog.storage import migrations, writer
 from wakelog.storage.archive.shelf import check_address
 from wakelog.storage.database import READ_DEADLINE_SECONDS, READERS, CannotOpen, Database, outage
-from wakelog.storage.reader import Outdated, Reader, TooSlow
+from wakelog.storage.reader import INSTALL, Outdated, Reader, TooSlow
 from wakelog.storage.settings import Settings
 from wakelog.storage.signals import Signal, Signals
 from wakelog.storage.transaction import Rules, Transaction
@@ -28,6 +27,7 @@ Item = TypeVar("Item")
 MOST_WAITING_WRITES = 4_096
 
 _READ_ATTEMPTS = 4
+_CUT_SHORT = {"SQLITE_INTERRUPT", "57014"}
 
 
 class Store:
@@ -38,6 +38,7 @@ class Store:
         self.signals = Signals()
         self.database = Database(settings, writing=False)
         self._readers = ThreadPoolExecutor(READERS, thread_name_prefix="reader")
+        self._doorkeeper = ThreadPoolExecutor(1, thread_name_prefix="doorkeeper")
         self._writer = Worker(partial(writer.start, settings, rules), threaded=threaded)
         self._workers: list[Worker] = []
         self._tasks: set[asyncio.Task[Any]] = set()
@@ -52,7 +53,17 @@ class Store:
         self, company: int, query: Callable[Concatenate[Reader, P], T], /, *args: P.args, **kwargs: P.kwargs
     ) -> T:
         """Run `query(reader, ...)` in a thread, on one snapshot, under a deadline."""
+        return await self._read(self._readers, company, lambda reader: query(reader, *args, **kwargs))
+
+    async def read_credential(
+        self, query: Callable[Concatenate[Reader, P], T], /, *args: P.args, **kwargs: P.kwargs
+    ) -> T:
+        """Every request waits for these, so they do not queue behind slow searches."""
+        return await self._read(self._doorkeeper, INSTALL, lambda reader: query(reader, *args, **kwargs))
+
+    async def _read(self, threads: ThreadPoolExecutor, company: int, query: Callable[[Reader], T]) -> T:
         running: list[Reader] = []
+        overdue = False
 
         def run() -> T:
             for _ in range(_READ_ATTEMPTS - 1):
@@ -64,21 +75,25 @@ class Store:
             with self.database.reading() as connection:
                 running.append(reader := Reader(connection, company, self.clock()))
                 try:
-                    return query(reader, *args, **kwargs)
+                    if overdue:
+                        raise TooSlow
+                    return query(reader)
                 finally:
                     running.clear()
 
         def interrupt() -> None:
+            nonlocal overdue
+            overdue = True
             for reader in running[:]:
                 reader.interrupt()
 
         loop = asyncio.get_running_loop()
         deadline = loop.call_later(READ_DEADLINE_SECONDS, interrupt)
         try:
-            return await loop.run_in_executor(self._readers, run)
+            return await loop.run_in_executor(threads, run)
         except Exception as error:
             cause = getattr(error, "orig", error)
-            if isinstance(cause, sqlite3.OperationalError) and str(cause) == "interrupted":
+            if {getattr(cause, name, None) for name in ("sqlite_errorname", "sqlstate")} & _CUT_SHORT:
                 raise TooSlow from None
             raise outage(error) or error  # noqa: B904
         finally:
@@ -169,7 +184,8 @@ class Store:
             task.cancel()
         await asyncio.gather(*tasks, return_exceptions=True)
         await asyncio.gather(*(worker.stop() for worker in self._workers))
-        await asyncio.to_thread(self._readers.shutdown)
+        for threads in self._readers, self._doorkeeper:
+            await asyncio.to_thread(threads.shutdown)
         # The writer closes last, because the last connection is the one that checkpoints.
         self.database.close()
         await self._writer.stop()

@@ -1,5 +1,5 @@
 from collections.abc import AsyncGenerator
-from contextlib import aclosing
+from contextlib import aclosing, suppress
 
 from litestar.background_tasks import BackgroundTask
 from litestar.response import Stream
@@ -16,7 +16,21 @@ def attachment(filename: str) -> dict[str, str]:
 def download(request: Visit, chunks: AsyncGenerator[bytes], name: str, extension: str) -> Stream:
     """If the chunks fail, the connection is dropped before the last one, which every HTTP client reports."""
     filename = f"wakelog-{name}-{request.store.clock():%Y%m%dT%H%M%SZ}.{extension}"
-    return streamed(_while_admitted(request, chunks), MEDIA_TYPES[extension], attachment(filename))
+    return streamed(while_admitted(request, chunks), MEDIA_TYPES[extension], attachment(filename))
+
+
+async def begun(chunks: AsyncGenerator[bytes], *ends_quietly: type[Exception]) -> AsyncGenerator[bytes]:
+    """The same chunks. The first is awaited before the status is sent, so a refusal is like any other."""
+    first = await anext(chunks)
+
+    async def all_of_them() -> AsyncGenerator[bytes]:
+        async with aclosing(chunks):
+            yield first
+            with suppress(*ends_quietly):
+                async for chunk in chunks:
+                    yield chunk
+
+    return all_of_them()
 
 
 def streamed(chunks: AsyncGenerator[bytes], media_type: str, headers: dict[str, str] | None = None) -> Stream:
@@ -29,7 +43,7 @@ def streamed(chunks: AsyncGenerator[bytes], media_type: str, headers: dict[str, 
     return Stream(chunks, headers=headers, background=BackgroundTask(close))
 
 
-async def _while_admitted(request: Visit, chunks: AsyncGenerator[bytes]) -> AsyncGenerator[bytes]:
+async def while_admitted(request: Visit, chunks: AsyncGenerator[bytes]) -> AsyncGenerator[bytes]:
     async with aclosing(chunks):
         async for chunk in chunks:
             (await request.caller_now()).require("export")

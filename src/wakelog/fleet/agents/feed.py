@@ -1,12 +1,13 @@
 """All activity: the lifecycle events of the whole fleet, newest first."""
 
-from collections.abc import AsyncIterator, Sequence
+from collections.abc import AsyncGenerator, Sequence
 from typing import Any, get_args
 
 from sqlalchemy import select
 
 from wakelog.access import Caller
 from wakelog.access.agents import seen_by
+from wakelog.exports.allowance import record_export
 from wakelog.fleet.agents.roster import named_like
 from wakelog.log.search import Hit, page_of_events, search
 from wakelog.model import limits
@@ -19,7 +20,6 @@ from wakelog.query.words import fold
 from wakelog.storage.reader import Reader
 from wakelog.storage.schema.agents import agents
 from wakelog.storage.store import Store
-from wakelog.storage.transaction import Transaction
 
 VERBS = ("wake", "sleep", "start", "stop", "pause", "unpause", "error", "compactify", "memory_index")
 
@@ -38,14 +38,14 @@ async def feed(
     return Page(await store.read(caller.company, _as_items, hits.items), hits.next)
 
 
-async def whole_feed(store: Store, caller: Caller, text: str, range: FeedRange) -> AsyncIterator[bytes]:
+async def whole_feed(store: Store, caller: Caller, text: str, range: FeedRange) -> AsyncGenerator[bytes]:
     """One JSON array, a page at a time. A download that breaks off lacks its closing bracket."""
     caller.require("log", "export")
     cursor, lead, audited = None, b"[\n", False
     while True:
         hits = await _page(store, caller, text, range, limits.PAGE_MOST, cursor)
         if not audited and (audited := any(hit.audit for hit in hits.items)):
-            await store.write(caller.company, _record_export, caller, _query_for(range))
+            await store.write(caller.company, record_export, caller, "json", _query_for(range))
         if items := await store.read(caller.company, _as_items, hits.items):
             yield lead + b",\n".join(map(encode, items))
             lead = b",\n"
@@ -84,10 +84,6 @@ def _as_items(reader: Reader, hits: list[Hit]) -> list[FeedItem]:
         for event in events
         if event.agent is not None
     ]
-
-
-def _record_export(tx: Transaction, caller: Caller, q: str) -> None:
-    tx.record("audit.exported", caller.actor, payload={"via": "feed", "format": "json", "query": q})
 
 
 def _matching(reader: Reader, caller: Caller, text: str, q: str, limit: int, cursor: str | None) -> Node:

@@ -39,6 +39,8 @@ tokens = company_table(
     Column("hash", LargeBinary, primary_key=True, index=True),
     Column("purpose", Label, nullable=False),
     Column("member", Label),
+    # Who was given an invitation's link.
+    Column("issuer", Label),
     Column("expires", Moment, nullable=False, index=True),
 )
 

@@ -1,4 +1,3 @@
-from collections.abc import AsyncIterator
 from typing import Annotated
 
 from litestar import get
@@ -10,6 +9,7 @@ from wakelog.model import limits
 from wakelog.model.agents import FeedItem, FeedRange
 from wakelog.model.pages import Page
 from wakelog.web.api.parameters import Cursor, Limit
+from wakelog.web.downloads import attachment, begun, streamed, while_admitted
 from wakelog.web.visit import Visit
 
 Search = Annotated[
@@ -35,17 +35,8 @@ async def get_feed(
 @get("/feed/export", media_type="application/json")
 async def export_feed(request: Visit, search: Search = "", range: FromQuery[FeedRange] = "7d") -> Stream:
     """Every matching item of the feed, as one JSON array."""
-    chunks = whole_feed(request.store, request.caller, search, range)
-    # Awaited before the status is sent, so that a refusal is one like any other.
-    first = await anext(chunks)
-
-    async def body() -> AsyncIterator[bytes]:
-        yield first
-        async for chunk in chunks:
-            yield chunk
-
-    headers = {"Content-Disposition": 'attachment; filename="assistant-events.json"'}
-    return Stream(body(), media_type="application/json", headers=headers)
+    chunks = await begun(whole_feed(request.store, request.caller, search, range))
+    return streamed(while_admitted(request, chunks), "application/json", attachment("assistant-events.json"))
 
 
 routes = [get_feed, export_feed]

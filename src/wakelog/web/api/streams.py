@@ -1,7 +1,6 @@
 """Server-sent events: the log itself, and the topics that a page should fetch again."""
 
 from collections.abc import AsyncGenerator, AsyncIterator
-from contextlib import suppress
 from typing import Annotated
 
 from litestar import get
@@ -13,7 +12,7 @@ from wakelog.log.stream import Gap, Progress, follow
 from wakelog.log.tail import Entry
 from wakelog.model.problems import Problem
 from wakelog.web.api.parameters import Query, Zone
-from wakelog.web.downloads import streamed
+from wakelog.web.downloads import begun, streamed
 from wakelog.web.visit import Visit
 
 _MOST_UNTOLD = 10_000
@@ -42,20 +41,11 @@ async def stream_changes(request: Visit) -> Stream:
     )
 
 
-async def _event_stream(chunks: AsyncIterator[bytes]) -> Stream:
-    # Awaited before the status is sent, so that a bad request is refused like any other.
-    first = await anext(chunks)
-
-    async def body() -> AsyncGenerator[bytes]:
-        yield first
-        with suppress(Problem):
-            async for chunk in chunks:
-                yield chunk
-
-    return streamed(body(), "text/event-stream")
+async def _event_stream(chunks: AsyncGenerator[bytes]) -> Stream:
+    return streamed(await begun(chunks, Problem), "text/event-stream")
 
 
-async def _chunks(steps: AsyncIterator[Progress], told: int | None) -> AsyncIterator[bytes]:
+async def _chunks(steps: AsyncIterator[Progress], told: int | None) -> AsyncGenerator[bytes]:
     """`told` is where the client would resume. Some clients take any blank line for the end of an event."""
     async for found, position in steps:
         if found:

@@ -487,6 +487,7 @@ CREATE TABLE tokens (
     hash {bytes} NOT NULL,
     purpose {label} NOT NULL,
     member {label},
+    issuer {label},
     expires BIGINT NOT NULL,
     PRIMARY KEY (company, hash)
 ){without_rowid};
