@@ -14,6 +14,8 @@ from bench.timing import Latency
 from wakelog.client.api import LONG_POLL_SECONDS
 
 POLLING = 500
+# An agent's last contact is written in every second round, and its key read again in every third.
+ROUNDS = 6
 PAGES: dict[str, tuple[str, dict[str, object]]] = {
     "Agents": ("/agents", {}),
     "Agents, searched": ("/agents", {"search": "design"}),
@@ -49,7 +51,7 @@ def run(bench: Bench) -> None:
 async def wait_and_wake(server: Server, keys: list[str]) -> tuple[float, int, Latency]:
     """The server's share of a core over one whole round of polls, how many ended, and the time to wake."""
     replies: list[bytes] = []
-    async with asyncio.timeout(6 * LONG_POLL_SECONDS):
+    async with asyncio.timeout((ROUNDS + 3) * LONG_POLL_SECONDS):
         agents = [
             asyncio.create_task(poll(server, key, LONG_POLL_SECONDS * number / len(keys), replies))
             for number, key in enumerate(keys[1:])
@@ -57,13 +59,12 @@ async def wait_and_wake(server: Server, keys: list[str]) -> tuple[float, int, La
         await asyncio.sleep(LONG_POLL_SECONDS + 1)
         replies.clear()
         cpu, started = server.cpu_seconds(), time.perf_counter()
-        # Two rounds, because an agent's last contact is written in every other one.
-        await asyncio.sleep(2 * LONG_POLL_SECONDS)
+        await asyncio.sleep(ROUNDS * LONG_POLL_SECONDS)
         share = (server.cpu_seconds() - cpu) / (time.perf_counter() - started)
         waking = await asyncio.to_thread(time_waking, server, keys[0])
     for agent in agents:
         agent.cancel()
-    return share, sum(b'"items":[]' in reply for reply in replies) // 2, waking
+    return share, sum(b'"items":[]' in reply for reply in replies) // ROUNDS, waking
 
 
 async def poll(server: Server, key: str, delay: float, replies: list[bytes]) -> None:

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.support.site import Api
+from tests.support.site import Api, eventually
 from wakelog.access import sessions
 from wakelog.model.problems import Problem
 
@@ -145,3 +145,11 @@ def test_signing_in_to_one_company_buys_no_guesses_at_anothers_password(site):
         for _ in range(sessions.TRIES_FOR_AN_EMAIL + 1):
             site.run(sessions.sign_in(site.store, email, PASSWORD, email))
     assert refusal.value.status == 429
+
+
+def test_the_last_use_of_every_key_is_noted(company):
+    agents = [company.agent(f"agent-{number}") for number in range(3)]
+    assert not any(key["last_used"] for key in company.owner.every("/keys") if key["kind"] == "agent")
+    for agent in agents:
+        agent.get("/me")
+    eventually(lambda: sum(bool(key["last_used"]) for key in company.owner.every("/keys")) == 4)

@@ -3,7 +3,7 @@
 import asyncio
 import time
 from contextlib import suppress
-from datetime import datetime, timedelta
+from datetime import datetime
 from typing import Any, NamedTuple
 
 from sqlalchemy import bindparam, select
@@ -22,7 +22,8 @@ from wakelog.storage.store import Store
 
 # A change that signals "access" is seen at once. If the signal is lost, the next check finds it.
 CHECK_SECONDS = 0.5
-_REMEMBERED = timedelta(seconds=15)
+_REMEMBERED = LAST_USE_PRECISION
+_NOTING_SECONDS = 1
 _MOST_REMEMBERED = 10_000
 
 _KEY = select(keys).where(keys.c.hash == bindparam("hash"), keys.c.revoked.is_(None))
@@ -47,6 +48,7 @@ class Credentials:
         self._store = store
         self._recent: dict[Credential, tuple[datetime, asyncio.Task[Caller]]] = {}
         self._changes = 0
+        self._used: dict[int, set[str]] = {}
         self._checked: tuple[float, datetime, asyncio.Task[None]] | None = None
         store.signals.on("access", self._recent.clear)
 
@@ -89,12 +91,19 @@ class Credentials:
             return await self._store.read_credential(_signed_in, credential.secret)
         caller, use_is_news = await self._store.read_credential(_key_holder, credential.secret)
         if use_is_news and caller.key:
-            self._store.spawn(self._note_use(caller.company, caller.key))
+            if caller.company not in self._used:
+                self._store.spawn(self._note_uses(caller.company))
+            self._used.setdefault(caller.company, set()).add(caller.key)
         return caller
 
-    async def _note_use(self, company: int, key: str) -> None:
-        with suppress(Problem):
-            await self._store.write(company, note_use, key)
+    async def _note_uses(self, company: int) -> None:
+        """The first at once. Those that follow share a write."""
+        while used := self._used[company]:
+            self._used[company] = set()
+            with suppress(Problem):
+                await self._store.write(company, note_use, sorted(used))
+            await asyncio.sleep(_NOTING_SECONDS)
+        del self._used[company]
 
 
 def member_as_caller(reader: Reader, company: int, id: str, **credential: Any) -> Caller | None:

@@ -91,8 +91,8 @@ def issue(tx: Transaction, by: Actor, kind: Kind, holder: str, name: str) -> tup
     return id, key
 
 
-def note_use(tx: Transaction, id: str) -> None:
-    tx.update(keys, keys.c.id == id, last_used=tx.now)
+def note_use(tx: Transaction, ids: list[str]) -> None:
+    tx.update(keys, keys.c.id.in_(ids), last_used=tx.now)
 
 
 def _visible_to(caller: Caller) -> ColumnElement[bool]:
