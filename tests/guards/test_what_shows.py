@@ -5,6 +5,8 @@ import re
 
 from tests.support.furnishing import converse, furnish, furnish_company
 from tests.support.routes import AGENT, LIMITED, READS
+from tests.support.site import eventually
+from wakelog.access.credentials import Credentials
 
 MOVING = re.compile(
     r"\d{4}-\d\d-\d\d[T ][\d:.%A]+Z?|\d\d(:|%3A)\d\d((:|%3A)\d\d)?"
@@ -53,6 +55,10 @@ def test_what_a_hidden_agent_does_changes_no_count(world):
         return [MOVING.sub("", world.send(world.callers[name], route).text).split() for route, name in reads]
 
     world.send(world.agent, READS[-1])  # The Connect page tells of the first MCP call.
+    for api in world.callers["limited admin"], world.company.service:
+        api.get("/me")
+    # A key's first use is written a moment later.
+    eventually(lambda: world.company.number not in world.site.store.part(Credentials)._used)
     before = shown()
     hidden, _ = furnish(world.company, "hidden")
     world.company.service.report(
